@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpugap VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Where, and why, a GPU run loses to a CPU run")
+
+option(GPUGAP_CUDA "Build the CUDA back end where a toolkit is found" ON)
+option(GPUGAP_TESTS "Build the tests" OFF)
+option(GPUGAP_BENCHMARKS "Build the peers that benchmarks/ times gpugap against" OFF)
+option(GPUGAP_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# The driver and the back-end modules are found from bin/ by this relative path.
+set(GPUGAP_PRIVATE_DIR "${PROJECT_BINARY_DIR}/libexec/gpugap")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Dependencies)
+include(Cuda)
+include(Targets)
+gpugap_require_dependencies()
+
+add_subdirectory(src)
+add_subdirectory(analysis)
+add_subdirectory(apps)
+if(GPUGAP_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(GPUGAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+message(STATUS "gpugap ${PROJECT_VERSION} is built with:\n${GPUGAP_SUMMARY}")

@@ -1,0 +1,221 @@
+#include "compare/attribution.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+
+namespace gpugap {
+namespace {
+
+void sort_by_loss(std::vector<Loss>& rows) {
+  std::ranges::stable_sort(rows, std::greater(), [](const Loss& row) {
+    return row.lost_s.value_or(-std::numeric_limits<double>::infinity());
+  });
+}
+
+/// Names in order of first appearance.
+template <class Routines>
+Names union_of(const Routines& first, const Routines& second) {
+  Names names;
+  for (const auto* side : {&first, &second}) {
+    for (const auto& routine : *side) {
+      const std::string& name = std::invoke(&Routine::name, routine);
+      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+Loss side_by_side(const std::string& name, const Routine* baseline, const Routine* candidate) {
+  Loss row{.name = name};
+  if (baseline != nullptr) {
+    row.baseline_s = baseline->seconds();
+    row.baseline_calls = baseline->calls;
+  }
+  if (candidate != nullptr) {
+    row.candidate_s = candidate->seconds();
+    row.candidate_calls = candidate->calls;
+  }
+  if (row.baseline_s && row.candidate_s) row.lost_s = *row.candidate_s - *row.baseline_s;
+  return row;
+}
+
+/// Gives a routine that ran on one side only its whole time as its loss or gain.
+void count_absent_as_not_run(Loss& row) {
+  row.lost_s = row.candidate_s.value_or(0) - row.baseline_s.value_or(0);
+}
+
+Loss remainder_of(const Loss& whole, const std::vector<Loss>& parts) {
+  Loss rest{.name = std::string(other_row),
+            .baseline_s = whole.baseline_s.value_or(0),
+            .candidate_s = whole.candidate_s.value_or(0),
+            .lost_s = whole.lost_s};
+  for (const Loss& part : parts) {
+    *rest.baseline_s -= part.baseline_s.value_or(0);
+    *rest.candidate_s -= part.candidate_s.value_or(0);
+    *rest.lost_s -= *part.lost_s;
+  }
+  return rest;
+}
+
+class Attributor {
+ public:
+  Attributor(const Run& baseline, const Run& candidate)
+      : baseline_(baseline),
+        candidate_(candidate),
+        from_logs_(baseline.source == Source::log || candidate.source == Source::log),
+        split_calls_(iterations_differ(baseline, candidate)),
+        same_pools_(baseline.parameters.only({"pools"}) == candidate.parameters.only({"pools"})) {}
+
+  /// `whole` is the totals if `top`, and else a step.
+  std::vector<Loss> rows_in(const Loss& whole, bool top) const {
+    const auto steps_of = [&](const Run& run) {
+      const Routine* parent = top ? nullptr : run.routine(whole.name);
+      return top || parent != nullptr ? steps_in(run, parent) : std::vector<const Routine*>();
+    };
+    const auto base_steps = steps_of(baseline_);
+    const auto candidate_steps = steps_of(candidate_);
+    if (!top && (overfills(base_steps, whole.baseline_s) || overfills(candidate_steps, whole.candidate_s))) {
+      return {};
+    }
+
+    std::vector<Loss> rows;
+    std::vector<Loss> in_other;
+    for (const std::string& name : union_of(base_steps, candidate_steps)) {
+      Loss row = side_by_side(name, among(base_steps, name), among(candidate_steps, name));
+      const bool known = row.lost_s || (top && absence_means_not_run(name)) || !from_logs_;
+      count_absent_as_not_run(row);
+      if (known) {
+        row.children = rows_in(row, false);
+        row.more_calls_s = more_calls(row, top);
+        rows.push_back(std::move(row));
+      } else if (top) {
+        row.name += " (timed on one side only)";
+        in_other.push_back(std::move(row));
+      }
+    }
+    if (rows.empty() && !top) return {};
+    Loss other = remainder_of(whole, rows);
+    if (top) other.children = explain_other(other, std::move(in_other));
+    rows.push_back(std::move(other));
+    sort_by_loss(rows);
+    return rows;
+  }
+
+ private:
+  static const Routine* among(const std::vector<const Routine*>& steps, const std::string& name) {
+    const auto found = std::ranges::find(steps, name, &Routine::name);
+    return found == steps.end() ? nullptr : *found;
+  }
+
+  /// A log's clock also counts its calls from elsewhere. If those are many, it explains no parent.
+  static bool overfills(const std::vector<const Routine*>& steps, Seconds parent) {
+    constexpr double slack = 1.15;
+    constexpr double rounding_s = 0.05;
+    return total_seconds(steps) > slack * parent.value_or(0) + rounding_s;
+  }
+
+  bool absence_means_not_run(const std::string& name) const {
+    return std::ranges::all_of(std::array{&baseline_, &candidate_}, [&](const Run* run) {
+      const Names unprinted = run->details.find_as<Names>("unprinted_routines").value_or(Names());
+      const Routine* routine = run->routine(name);
+      if (routine != nullptr) return routine->seconds() && routine->role == Role::step;
+      return !run->routines.empty() && std::ranges::count(unprinted, name) == 0;
+    });
+  }
+
+  Seconds more_calls(const Loss& row, bool top) const {
+    // Below the top, counts are per k-point, and pools change them without changing the work.
+    if (!split_calls_ || (!top && !same_pools_)) return std::nullopt;
+    if (row.baseline_calls > 0 && row.candidate_calls && row.baseline_calls != row.candidate_calls) {
+      return row.baseline_s.value_or(0) * static_cast<double>(*row.candidate_calls - *row.baseline_calls) /
+             static_cast<double>(*row.baseline_calls);
+    }
+    double inside = 0;
+    for (const Loss& child : row.children) inside += child.more_calls_s.value_or(0);
+    return inside;
+  }
+
+  static Seconds rest_of_frame(const Run& run, const std::string& name) {
+    const Routine* frame = run.routine(name);
+    if (frame == nullptr || frame->role != Role::frame || enclosing_step(run, *frame) != nullptr) {
+      return std::nullopt;
+    }
+    if (frame->rest_s) return frame->rest_s;
+    double rest = frame->seconds().value_or(0);
+    for (const Routine& child : run.routines) {
+      if (child.parent == name && child.role != Role::total) rest -= child.seconds().value_or(0);
+    }
+    return rest;
+  }
+
+  std::vector<Loss> explain_other(const Loss& other, std::vector<Loss> parts) const {
+    const auto add = [&](std::string name, Seconds base, Seconds candidate) {
+      Loss part{.name = std::move(name), .baseline_s = base, .candidate_s = candidate};
+      count_absent_as_not_run(part);
+      if (base.value_or(0) != 0 || candidate.value_or(0) != 0) parts.push_back(std::move(part));
+    };
+    for (const std::string& name : union_of(baseline_.routines, candidate_.routines)) {
+      add("rest of " + name, rest_of_frame(baseline_, name), rest_of_frame(candidate_, name));
+    }
+    const auto timers = [](const Run& run) { return *run.wall_s - run.breakdown_s.value_or(*run.wall_s); };
+    add("timers and noise", timers(baseline_), timers(candidate_));
+    if (parts.empty()) return {};
+    parts.push_back(remainder_of(other, parts));
+    sort_by_loss(parts);
+    return parts;
+  }
+
+  const Run& baseline_;
+  const Run& candidate_;
+  bool from_logs_;
+  bool split_calls_;
+  bool same_pools_;
+};
+
+}  // namespace
+
+const Routine* enclosing_step(const Run& run, const Routine& routine) {
+  const Routine* parent = run.routine(routine.parent);
+  return parent == nullptr || parent->role == Role::step ? parent : enclosing_step(run, *parent);
+}
+
+std::vector<const Routine*> steps_in(const Run& run, const Routine* parent) {
+  std::vector<const Routine*> steps;
+  for (const Routine& routine : run.routines) {
+    if (routine.role == Role::step && enclosing_step(run, routine) == parent) steps.push_back(&routine);
+  }
+  return steps;
+}
+
+double total_seconds(const std::vector<const Routine*>& routines) {
+  double sum = 0;
+  for (const Routine* routine : routines) sum += routine->seconds().value_or(0);
+  return sum;
+}
+
+bool iterations_differ(const Run& baseline, const Run& candidate) {
+  const auto first = baseline.details.find_as<std::int64_t>("iterations");
+  const auto second = candidate.details.find_as<std::int64_t>("iterations");
+  return first && second && first != second;
+}
+
+std::vector<Loss> compare_routines(const Run& baseline, const Run& candidate) {
+  std::vector<Loss> rows;
+  for (const std::string& name : union_of(baseline.routines, candidate.routines)) {
+    Loss& row = rows.emplace_back(side_by_side(name, baseline.routine(name), candidate.routine(name)));
+    // The driver times all that it runs. A log may just not print a clock.
+    if (baseline.source != Source::log && candidate.source != Source::log) count_absent_as_not_run(row);
+  }
+  sort_by_loss(rows);
+  return rows;
+}
+
+std::vector<Loss> attribute(const Run& baseline, const Run& candidate) {
+  const Loss totals{.baseline_s = baseline.wall_s,
+                    .candidate_s = candidate.wall_s,
+                    .lost_s = *candidate.wall_s - *baseline.wall_s};
+  return Attributor(baseline, candidate).rows_in(totals, true);
+}
+
+}  // namespace gpugap

@@ -1,0 +1,166 @@
+#include "compare/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "compare/matching.hpp"
+#include "results/statistics.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+using Group = std::vector<const Run*>;
+
+bool has_figures(const Run& run) {
+  if (run.source == Source::driver) return run.is_timed();
+  return run.is_timed() || !run.routines.empty() || !run.iterations_s.empty();
+}
+
+std::vector<Group> group_by_work(const Runs& runs) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> index;
+  for (const Run& run : runs) {
+    if (run.is_remedy() || !has_figures(run)) continue;
+    const std::string work = run.source == Source::driver ? run.program + " " + run.work().label() : "";
+    const auto [entry, is_new] = index.emplace(work, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&run);
+  }
+  return groups;
+}
+
+bool answers_to(const Run& run, const std::string& name) {
+  return run.id == name || run.name == name || run.details.is("file", name);
+}
+
+const Run* choose_baseline(const Group& group, const std::string& wanted) {
+  if (!wanted.empty()) {
+    auto named = std::ranges::find(group, wanted, &Run::id);
+    if (named == group.end()) named = std::ranges::find_if(group, [&](auto* run) { return answers_to(*run, wanted); });
+    if (named != group.end()) return *named;
+  }
+  if (std::ranges::count(group, Device::gpu, &Run::device) == 0) return group.front();
+  return *std::ranges::min_element(group, {}, [](const Run* run) {
+    const bool cpu = run->device == Device::cpu;
+    return std::pair(!cpu, !cpu ? 0 : (run->is_timed() ? *run->wall_s : HUGE_VAL));
+  });
+}
+
+void check_baseline_name(const Runs& runs, const std::string& wanted) {
+  Names names;
+  for (const Run& run : runs) {
+    if (run.is_remedy()) continue;
+    if (answers_to(run, wanted) && has_figures(run)) return;
+    if (!answers_to(run, wanted) && std::ranges::count(names, run.name) == 0) names.push_back(run.name);
+  }
+  const auto unusable = std::ranges::find_if(runs, [&](const Run& run) { return answers_to(run, wanted); });
+  if (unusable != runs.end()) {
+    throw InputError(fmt::format("--baseline {}: that run cannot be one: {}", wanted,
+                                 unusable->is_remedy() ? "it is a remedy" : unusable->reason));
+  }
+  throw InputError(fmt::format("--baseline {}: no run has that name; {}", wanted, suggest(wanted, names)));
+}
+
+void warn_of_breakdown(const Run& run, Names& warnings) {
+  constexpr double clearly = 1.1;
+  const double rows = total_seconds(steps_in(run, nullptr));
+  if (rows > clearly * *run.wall_s + 5 * run.resolution_s.value_or(0)) {
+    warnings.push_back(fmt::format(
+        "The routines of {} add up to {}, more than its {}: {}", run.id, format_seconds(rows), format_seconds(*run.wall_s),
+        run.breakdown_s ? "they were timed in a further pass, which timers or noise lengthened."
+                        : "some of its clocks overlap, or the table is from another run."));
+  }
+  if (run.resolution_s >= 60.0) warnings.push_back(fmt::format("The total of {} is in whole minutes.", run.id));
+  if (std::ranges::any_of(run.routines, [](const Routine& r) { return !r.wall_s && r.cpu_s; })) {
+    warnings.push_back(fmt::format("{} lacks wall times for some routines; their CPU times stand in.", run.id));
+  }
+}
+
+void warn_of_one_sided_rows(Comparison& result) {
+  if (result.baseline->source != Source::log) return;
+  for (const Run* run : {result.baseline, result.candidate}) {
+    Names absent;
+    for (const Loss& row : result.attribution) {
+      if (row.name != other_row && run->routine(row.name) == nullptr) absent.push_back(row.name);
+    }
+    if (!absent.empty()) {
+      result.warnings.push_back(fmt::format("{} has no clock for {}. If it did that work, the time is in 'other'.",
+                                            run->id, join(absent, ", ")));
+    }
+  }
+}
+
+void compare_totals(Comparison& result) {
+  const Run& baseline = *result.baseline;
+  const Run& candidate = *result.candidate;
+  const double gap = *candidate.wall_s - *baseline.wall_s;
+  result.ratio = *candidate.wall_s / *baseline.wall_s;
+  result.gap_s = gap;
+  result.noise_s = noise_between(baseline, candidate);
+  result.outcome = Outcome::tie;
+  if (beats(candidate, baseline)) result.outcome = Outcome::faster;
+  if (beats(baseline, candidate)) result.outcome = Outcome::slower;
+  result.attribution = attribute(baseline, candidate);
+
+  if (iterations_differ(baseline, candidate) && result.matched != false) {
+    for (const Loss& row : result.attribution) {
+      if (row.more_calls_s) result.more_calls_s = result.more_calls_s.value_or(0) + *row.more_calls_s;
+    }
+    result.warnings.push_back(fmt::format("The iteration counts differ: {} against {}.",
+                                          candidate.details.integer("iterations"), baseline.details.integer("iterations")));
+  }
+  if (result.outcome == Outcome::faster && baseline.setup_s && candidate.setup_s > baseline.setup_s) {
+    result.passes_to_repay = std::llround(std::ceil((*candidate.setup_s - *baseline.setup_s) / -gap));
+  }
+  warn_of_breakdown(baseline, result.warnings);
+  warn_of_breakdown(candidate, result.warnings);
+  warn_of_one_sided_rows(result);
+}
+
+void compare_iterations(Comparison& result) {
+  for (const Run* run : {result.baseline, result.candidate}) {
+    if (!run->is_timed()) {
+      result.warnings.push_back(fmt::format("{} has no final total{}.", run->id, run->reason.empty() ? "" : ": " + run->reason));
+    }
+  }
+  const auto& base = result.baseline->iterations_s;
+  const auto& other = result.candidate->iterations_s;
+  const auto count = std::min(std::ssize(base), std::ssize(other));
+  const auto mean = [&](const std::vector<double>& seconds) {
+    return std::accumulate(seconds.begin(), seconds.begin() + count, 0.0) / static_cast<double>(count);
+  };
+  if (count > 0 && mean(base) > 0 && mean(other) > 0) result.iterations = {count, mean(base), mean(other)};
+}
+
+}  // namespace
+
+Comparison compare(const Run& baseline, const Run& candidate) {
+  Match found = match(baseline, candidate);
+  Comparison result{.baseline = &baseline,
+                    .candidate = &candidate,
+                    .matched = found.matched,
+                    .warnings = std::move(found.warnings),
+                    .routines = compare_routines(baseline, candidate)};
+  baseline.is_timed() && candidate.is_timed() ? compare_totals(result) : compare_iterations(result);
+  return result;
+}
+
+std::vector<Comparison> compare_all(const Runs& runs, const std::string& baseline) {
+  if (!baseline.empty()) check_baseline_name(runs, baseline);
+  std::vector<Comparison> comparisons;
+  for (const Group& group : group_by_work(runs)) {
+    const Run* base = choose_baseline(group, baseline);
+    for (const Run* run : group) {
+      if (run != base) comparisons.push_back(compare(*base, *run));
+    }
+  }
+  return comparisons;
+}
+
+}  // namespace gpugap

@@ -1,0 +1,72 @@
+#include "compare/crossover.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace gpugap {
+namespace {
+
+struct Point {
+  double size;
+  Value value;
+  bool won;
+};
+
+struct Series {
+  Crossover line;
+  std::vector<Point> points;
+};
+
+std::optional<double> size_of(const Value& value) {
+  if (const auto* count = std::get_if<std::int64_t>(&value)) return static_cast<double>(*count);
+  const auto* lengths = std::get_if<Integers>(&value);
+  if (lengths == nullptr) return std::nullopt;
+  return std::accumulate(lengths->begin(), lengths->end(), 1.0,
+                         [](double product, std::int64_t n) { return product * static_cast<double>(n); });
+}
+
+Crossover summarise(Series series) {
+  auto& points = series.points;
+  std::ranges::stable_sort(points, {}, &Point::size);
+  Crossover& line = series.line;
+  line.smallest = points.front().value;
+  line.largest = points.back().value;
+  for (; !points.empty() && points.back().won; points.pop_back()) line.wins_from = points.back().value;
+  if (!points.empty()) line.last_not_won = points.back().value;
+  for (const Point& point : points) {
+    if (point.won) line.earlier_wins.push_back(point.value);
+  }
+  return line;
+}
+
+}  // namespace
+
+std::vector<Crossover> find_crossovers(const std::vector<Comparison>& comparisons) {
+  std::map<Names, Series> all;
+  for (const Comparison& comparison : comparisons) {
+    const Run& run = *comparison.candidate;
+    if (run.device != Device::gpu || comparison.baseline->device != Device::cpu) continue;
+    const Parameters swept = run.parameters.only(run.swept_keys);
+    for (const auto& [key, value] : swept.only(run.work_keys)) {
+      const auto size = size_of(value);
+      if (!size || key == "seed") continue;
+      Parameters fixed = swept;
+      fixed.erase(key);
+      Parameters rest_of_work = run.work();
+      for (const auto& [other, other_value] : run.work()) {
+        if (other == key || (other.ends_with("_" + key) && other_value == value)) rest_of_work.erase(other);
+      }
+      Series& series = all[{run.name, key, run.program, fixed.label(), rest_of_work.label()}];
+      series.line = {.candidate = run.name, .key = key, .fixed = fixed};
+      series.points.push_back({*size, value, comparison.outcome == Outcome::faster});
+    }
+  }
+  std::vector<Crossover> crossovers;
+  for (auto& [name, series] : all) {
+    if (series.points.size() > 1) crossovers.push_back(summarise(std::move(series)));
+  }
+  return crossovers;
+}
+
+}  // namespace gpugap

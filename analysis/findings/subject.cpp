@@ -1,0 +1,80 @@
+#include "findings/subject.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compare/attribution.hpp"
+#include "results/statistics.hpp"
+
+namespace gpugap {
+namespace {
+
+double untimed(const Run& run, const Routine& routine) {
+  const double scale = run.breakdown_s > 0.0 ? *run.wall_s / *run.breakdown_s : 1;
+  return routine.seconds().value_or(0) * scale;
+}
+
+}  // namespace
+
+Seconds per_call(const Routine& routine) {
+  if (!routine.seconds() || routine.calls.value_or(0) <= 0) return std::nullopt;
+  return *routine.seconds() / static_cast<double>(*routine.calls);
+}
+
+double Subject::seconds(const Routine& routine) const { return untimed(run, routine); }
+
+double Subject::seconds(const std::vector<const Routine*>& routines) const {
+  double sum = 0;
+  for (const Routine* routine : routines) sum += seconds(*routine);
+  return sum;
+}
+
+const Routine* Subject::in_baseline(const Routine& routine) const {
+  const Routine* twin = baseline == nullptr ? nullptr : baseline->routine(routine.name);
+  return twin != nullptr && twin->seconds() ? twin : nullptr;
+}
+
+Seconds Subject::loss(const Routine& routine) const {
+  const Routine* twin = in_baseline(routine);
+  if (twin == nullptr || !routine.seconds()) return std::nullopt;
+  double work = 1;
+  if (routine.kind != Kind::setup && iterations_differ(*baseline, run) && baseline->details.integer("iterations") > 0) {
+    work = static_cast<double>(run.details.integer("iterations")) /
+           static_cast<double>(baseline->details.integer("iterations"));
+  }
+  // Fewer iterations must not make a loss look larger than it was.
+  return seconds(routine) - untimed(*baseline, *twin) * std::max(work, 1.0);
+}
+
+std::vector<const Routine*> Subject::ancestors(const Routine& routine) const {
+  std::vector<const Routine*> chain;
+  for (const Routine* at = run.routine(routine.parent); at != nullptr; at = run.routine(at->parent)) {
+    chain.push_back(at);
+  }
+  return chain;
+}
+
+std::vector<const Routine*> Subject::of_kind(Kind kind) const {
+  std::vector<const Routine*> steps;
+  std::vector<const Routine*> totals;
+  for (const Routine& routine : run.routines) {
+    const auto covers = [&](const Routine* outer) { return outer->kind == kind || outer->kind == Kind::exchange; };
+    if (routine.kind != kind || std::ranges::any_of(ancestors(routine), covers)) continue;
+    (routine.role == Role::total ? totals : steps).push_back(&routine);
+  }
+  auto& larger = seconds(totals) > seconds(steps) ? totals : steps;
+  std::ranges::stable_sort(larger, std::greater(), [&](const Routine* routine) { return seconds(*routine); });
+  return larger;
+}
+
+bool Subject::matters(double lost_s) const {
+  const bool loses = baseline != nullptr && beats(*baseline, run);
+  // A log's rounding, to 0.01 s, must not pass for a loss.
+  const double rounding_s = run.source == Source::log ? 0.1 : 0;
+  return lost_s >= std::max((loses ? 0.05 : 0.15) * wall(), rounding_s);
+}
+
+std::string Subject::percent(double part_s) const { return fmt::format("{:.0f}%", 100 * part_s / wall()); }
+
+}  // namespace gpugap

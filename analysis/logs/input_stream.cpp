@@ -1,0 +1,63 @@
+#include "logs/input_stream.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+constexpr unsigned piece_bytes = 1U << 18U;
+
+[[noreturn]] void refuse(const std::string& label, std::string_view cause) {
+  throw InputError(fmt::format("{}: cannot read it: {}", label, cause));
+}
+
+}  // namespace
+
+InputStream::InputStream(const std::string& path) : label_(path == "-" ? "stdin" : path) {
+  gzFile file = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb");
+  if (file == nullptr) refuse(label_, std::generic_category().message(errno));
+  file_.reset(file, gzclose);
+}
+
+std::string_view InputStream::peek() {
+  if (!peeked_) next();
+  peeked_ = true;
+  return piece_;
+}
+
+std::string_view InputStream::next() {
+  if (std::exchange(peeked_, false)) return piece_;
+  piece_.resize(piece_bytes);
+  // A gzip that is only cut short reads up to the cut, like a killed job's log.
+  const int count = gzread(file_.get(), piece_.data(), piece_bytes);
+  if (count < 0) {
+    const int cause = errno;
+    int code = 0;
+    gzerror(file_.get(), &code);
+    refuse(label_, code == Z_ERRNO ? std::generic_category().message(cause) : "its gzip data are damaged");
+  }
+  piece_.resize(count);
+  return piece_;
+}
+
+std::string InputStream::read_rest(std::size_t limit) {
+  std::string all;
+  for (auto piece = next(); !piece.empty(); piece = next()) {
+    if (all.size() + piece.size() > limit) {
+      refuse(label_, "it is larger than the limit of " + format_bytes(static_cast<double>(limit)));
+    }
+    all += piece;
+  }
+  return all;
+}
+
+}  // namespace gpugap

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace gpugap {
+
+/// A file, or standard input for "-", unzipped if it is gzip, in pieces of a fixed size.
+class InputStream {
+ public:
+  /// Throws InputError, as do the other calls.
+  explicit InputStream(const std::string& path);
+
+  /// What messages call it.
+  const std::string& label() const { return label_; }
+  /// The next piece, which next() will return too.
+  std::string_view peek();
+  /// Empty at the end. Valid until the next call.
+  std::string_view next();
+  std::string read_rest(std::size_t limit);
+
+ private:
+  std::string label_;
+  std::shared_ptr<gzFile_s> file_;
+  std::string piece_;
+  bool peeked_ = false;
+};
+
+}  // namespace gpugap

@@ -1,0 +1,136 @@
+#include "logs/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "logs/code.hpp"
+#include "results/results_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+constexpr std::size_t max_labelled_tasks = 1024;
+
+struct CodeReader {
+  const Code* code;
+  std::unique_ptr<LogReader> reader;
+};
+
+std::vector<CodeReader> all_readers() {
+  std::vector<CodeReader> readers;
+  for (const Code& code : known_codes()) {
+    for (auto& reader : code.make_readers()) readers.push_back({&code, std::move(reader)});
+  }
+  return readers;
+}
+
+void refuse_other_archives(InputStream& input) {
+  const std::map<std::string_view, std::string_view> magic{{"BZh", "bzip2"},
+                                                           {"\xfd\x37zXZ", "xz"},
+                                                           {"\x28\xb5\x2f\xfd", "zstd"},
+                                                           {"PK\x03\x04", "zip"}};
+  for (const auto& [start, format] : magic) {
+    if (input.peek().starts_with(start)) {
+      throw InputError(fmt::format("{}: is compressed with {}; unpack it first (gzip is read as it is)",
+                                   input.label(), format));
+    }
+  }
+}
+
+[[noreturn]] void refuse_for_no_timings(const std::string& label) {
+  std::string message = label + ": found no timings. Looked for a gpugap results file (HDF5)";
+  for (const Code& code : known_codes()) message += fmt::format("; for {}: {}", code.name, code.looks_for);
+  throw InputError(message);
+}
+
+Runs read_log(InputStream& input) {
+  refuse_other_archives(input);
+  // Labelled tasks may be separate programs, whose lines interleave.
+  std::map<std::int64_t, std::vector<CodeReader>> tasks;
+  tasks[0] = all_readers();
+  for_each_line(input, [&](const Line& line) {
+    auto task = tasks.find(line.task);
+    if (task == tasks.end()) {
+      if (tasks.size() >= max_labelled_tasks) return;
+      task = tasks.emplace(line.task, all_readers()).first;
+    }
+    try {
+      for (const CodeReader& each : task->second) each.reader->read(line.text);
+    } catch (const std::invalid_argument& error) {
+      throw InputError(fmt::format("{}:{}: {}", input.label(), line.number, error.what()));
+    }
+  });
+
+  Runs runs;
+  for (const auto& [task, readers] : tasks) {
+    for (const CodeReader& each : readers) {
+      for (Run& run : each.reader->finish()) {
+        run.source = Source::log;
+        run.details["code"] = each.code->name;
+        run.details["file"] = input.label();
+        runs.push_back(std::move(run));
+      }
+    }
+  }
+  if (runs.empty()) refuse_for_no_timings(input.label());
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].name = std::filesystem::path(input.label()).filename().string();
+    runs[i].id = runs.size() == 1 ? runs[i].name : fmt::format("{}#{}", runs[i].name, i + 1);
+  }
+  return runs;
+}
+
+struct File {
+  std::string label;
+  Runs runs;
+};
+
+/// Where an id stands in two files, those files' ids all say which file they are from.
+Runs with_unique_ids(std::vector<File> files) {
+  std::map<std::string, int> uses;
+  for (const File& file : files) {
+    for (const Run& run : file.runs) ++uses[run.id];
+  }
+  Runs all;
+  std::set<std::string> taken;
+  for (File& file : files) {
+    const bool clashes = std::ranges::any_of(file.runs, [&](const Run& run) { return uses[run.id] > 1; });
+    const std::string base = std::filesystem::path(file.label).filename().string();
+    std::map<std::string, std::string> renamed{{"", ""}};
+    for (Run& run : file.runs) {
+      std::string id = run.id;
+      if (clashes) id = id.starts_with(base) ? file.label + id.substr(base.size()) : file.label + ":" + id;
+      const std::string stem = id;
+      for (int copy = 2; id.empty() || !taken.insert(id).second; ++copy) id = fmt::format("{}~{}", stem, copy);
+      renamed.emplace(run.id, id);
+      run.id = id;
+    }
+    for (Run& run : file.runs) {
+      run.remedy.of = renamed[run.remedy.of];
+      run.remedy.after = renamed[run.remedy.after];
+      all.push_back(std::move(run));
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+Runs load_runs(const Names& paths) {
+  std::vector<File> files;
+  for (const std::string& path : paths) {
+    InputStream input(path);
+    files.push_back({input.label(), looks_like_hdf5(input.peek())
+                                        ? decode_results(input.read_rest(max_results_bytes), input.label()).runs
+                                        : read_log(input)});
+  }
+  return with_unique_ids(std::move(files));
+}
+
+}  // namespace gpugap

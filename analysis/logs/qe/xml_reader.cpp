@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <map>
+
+#include "logs/qe/header.hpp"
+#include "logs/qe/qe.hpp"
+#include "support/text.hpp"
+
+namespace gpugap::qe {
+namespace {
+
+/// An opening or closing tag, and the text up to the next.
+struct Tag {
+  std::string_view name, attributes, text;
+
+  std::string attribute(std::string_view wanted) const {
+    Scanner scanner(attributes);
+    if (!scanner.seek(std::string(wanted) + "=\"")) return "";
+    return std::string(trim(scanner.rest().substr(0, scanner.rest().find('"'))));
+  }
+  Count integer() const { return Scanner(text).integer(); }
+  std::optional<double> number() const { return Scanner(text).number(); }
+};
+
+/// pw.x's XML file, or its timing block alone. It is read tag by tag as it streams by, because
+/// people paste the block without the document that a real XML parser would need.
+class XmlReader final : public LogReader {
+ public:
+  void read(std::string_view line) override {
+    while (line.starts_with('<') && contains(line, ">")) {
+      const auto close = line.find('>');
+      const auto next = std::min(line.find('<', close), line.size());
+      Scanner inside(line.substr(1, close - 1));
+      const std::string_view name = inside.word();
+      read_tag({name, inside.rest(), trim(line.substr(close + 1, next - close - 1))});
+      line.remove_prefix(next);
+    }
+  }
+
+  Runs finish() override {
+    if (clock_ != nullptr) end_run(Status::incomplete);
+    return std::move(runs_);
+  }
+
+ private:
+  void read_tag(const Tag& tag) {
+    if (tag.name == "creator") {
+      run_.program = tag.attribute("NAME");
+      run_.version = tag.attribute("VERSION");
+    } else if (tag.name == "nprocs") {
+      run_.ranks = tag.integer();
+    } else if (tag.name == "nthreads") {
+      run_.threads = tag.integer();
+    } else if (tag.name == "output") {
+      in_output_ = true;
+    } else if (tag.name == "npool") {
+      set("pools", tag.integer());
+    } else if (!read_timing(tag) && in_output_) {
+      read_system(tag);
+    }
+  }
+
+  bool read_timing(const Tag& tag) {
+    if (tag.name == "total" && !tag.attribute("label").empty()) {
+      run_.program = tag.attribute("label");
+      clock_ = &total_;
+    } else if (clock_ == nullptr) {
+      return false;
+    } else if (tag.name == "partial") {
+      const std::string name = tag.attribute("label");
+      const bool fresh = !name.empty() && name != run_.program && run_.routine(name) == nullptr &&
+                         run_.routines.size() < max_routines_per_run;
+      clock_ = fresh ? &run_.routines.emplace_back() : &ignored_;
+      *clock_ = {.name = name, .calls = parse_integer(tag.attribute("calls"))};
+    } else if (tag.name == "cpu") {
+      clock_->cpu_s = tag.number();
+    } else if (tag.name == "wall") {
+      clock_->wall_s = tag.number();
+    } else if (tag.name == "/timing_info") {
+      end_run(Status::ok);
+    }
+    return true;
+  }
+
+  void read_system(const Tag& tag) {
+    const auto rydberg = [&] { return tag.number() ? std::optional(2 * *tag.number()) : std::nullopt; };
+    if (tag.name == "atomic_structure") set("atoms", parse_integer(tag.attribute("nat")));
+    if (tag.name == "atom" && atoms_.size() < max_routines_per_run) ++atoms_[tag.attribute("name")];
+    if (tag.name == "nbnd" || tag.name == "nbnd_up") set("bands", tag.integer());
+    if (tag.name == "nelec") set("electrons", tag.number());
+    if (tag.name == "nks") set("kpoints", tag.integer());
+    if (tag.name == "ecutwfc") set("ecutwfc", rydberg());
+    if (tag.name == "ecutrho") set("ecutrho", rydberg());
+    if (tag.name == "gamma_only") run_.parameters.emplace("gamma", tag.text == "true");
+    if (tag.name == "functional") run_.parameters.emplace("functional", std::string(tag.text));
+    if (tag.name == "lsda" && tag.text == "true") run_.parameters.emplace("spin", "collinear");
+    if (tag.name == "noncolin" && tag.text == "true") run_.parameters.emplace("spin", "noncollinear");
+    if (tag.name == "fft_grid" || tag.name == "fft_smooth") {
+      Integers lengths;
+      for (const char* axis : {"nr1", "nr2", "nr3"}) {
+        if (const auto length = parse_integer(tag.attribute(axis))) lengths.push_back(*length);
+      }
+      if (lengths.size() == 3) run_.parameters.emplace(tag.name == "fft_grid" ? "grid" : "smooth_grid", lengths);
+    }
+  }
+
+  template <class T>
+  void set(const char* key, const std::optional<T>& value) {
+    if (value) run_.parameters.emplace(key, *value);
+  }
+
+  void end_run(Status status) {
+    run_.status = status;
+    if (status == Status::incomplete) run_.reason = "its timing block is cut short";
+    run_.wall_s = total_.wall_s;
+    if (total_.cpu_s) run_.details["cpu_s"] = *total_.cpu_s;
+    if (!atoms_.empty()) run_.parameters["formula"] = formula_of(atoms_);
+    run_.details["from_xml"] = true;
+    interpret(run_);
+    if (runs_.size() < max_runs_per_log) runs_.push_back(std::move(run_));
+    run_ = {};
+    total_ = {};
+    atoms_.clear();
+    clock_ = nullptr;
+    in_output_ = false;
+  }
+
+  Run run_;
+  Runs runs_;
+  Routine total_, ignored_;
+  Routine* clock_ = nullptr;
+  std::map<std::string, std::int64_t> atoms_;
+  bool in_output_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<LogReader> make_xml_reader() { return std::make_unique<XmlReader>(); }
+
+}  // namespace gpugap::qe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "results/parameters.hpp"
+
+namespace gpugap {
+
+/// A report before it has a format. Its strings are plain text, and each format escapes them.
+struct Document {
+  struct Heading {
+    std::string text;
+    bool major = false;
+  };
+  struct Paragraph {
+    std::string label;  ///< Such as "warning". May be empty.
+    std::string text;
+    int depth = 0;
+  };
+  struct Table {
+    Names header;
+    std::string alignment;    ///< 'l' or 'r' for each column.
+    std::vector<Names> rows;  ///< Leading spaces in a first cell show nesting.
+  };
+
+  void heading(std::string text, bool major = false) { blocks.emplace_back(Heading{std::move(text), major}); }
+  void say(std::string text, int depth = 0) { blocks.emplace_back(Paragraph{"", std::move(text), depth}); }
+  void note(std::string label, std::string text, int depth = 1) {
+    blocks.emplace_back(Paragraph{std::move(label), std::move(text), depth});
+  }
+
+  std::vector<std::variant<Heading, Paragraph, Table>> blocks;
+};
+
+/// No line is wider than 100 columns.
+std::string to_text(const Document& document);
+std::string to_markdown(const Document& document);
+
+}  // namespace gpugap

@@ -1,0 +1,181 @@
+#include <nlohmann/json.hpp>
+
+#include "report/formats.hpp"
+
+// These fields are a public interface: add to them, and change none.
+namespace gpugap {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int json_version = 1;
+
+Json json_of(const Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+template <class T>
+Json json_of(const std::optional<T>& value) {
+  if (!value) return nullptr;
+  if constexpr (std::is_same_v<T, Value>) {
+    return json_of(*value);
+  } else {
+    return *value;
+  }
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json object_of(const Parameters& values) {
+  Json object = Json::object();
+  for (const auto& [key, value] : values) object[key] = json_of(value);
+  return object;
+}
+
+template <class Items, class Convert>
+Json list_of(const Items& items, const Convert& convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json finding_json(const Finding& finding) {
+  return {{"id", finding.id},
+          {"routine", or_null(finding.routine)},
+          {"lost_s", json_of(finding.lost_s)},
+          {"evidence", finding.evidence},
+          {"remedy",
+           {{"text", finding.remedy.text},
+            {"basis", name_of(finding.remedy.basis)},
+            {"saves_s", json_of(finding.remedy.saves_s)},
+            {"run", or_null(finding.remedy.run)},
+            {"alters_answer", finding.remedy.alters_answer}}}};
+}
+
+Json routine_json(const Routine& routine) {
+  return {{"name", routine.name},
+          {"kind", name_of(routine.kind)},
+          {"parent", or_null(routine.parent)},
+          {"role", name_of(routine.role)},
+          {"calls", json_of(routine.calls)},
+          {"wall_s", json_of(routine.wall_s)},
+          {"cpu_s", json_of(routine.cpu_s)},
+          {"gpu_s", json_of(routine.gpu_s)},
+          {"gpu_calls", json_of(routine.gpu_calls)}};
+}
+
+Json resources_json(const Run& run) {
+  return {{"nodes", json_of(run.nodes)}, {"ranks", json_of(run.ranks)}, {"threads", json_of(run.threads)},
+          {"cores", json_of(run.cores)}, {"gpus", json_of(run.gpus)},   {"node_hours", json_of(node_hours(run))}};
+}
+
+Json run_json(const Run& run, const Runs& all) {
+  Json object{{"id", run.id},
+              {"name", run.name},
+              {"source", name_of(run.source)},
+              {"program", or_null(run.program)},
+              {"version", or_null(run.version)},
+              {"device", name_of(run.device)},
+              {"status", name_of(run.status)},
+              {"reason", or_null(run.reason)},
+              {"note", or_null(run.note)}};
+  object.update(resources_json(run));
+  object.update(Json{{"wall_s", json_of(run.wall_s)},
+                     {"setup_s", json_of(run.setup_s)},
+                     {"breakdown_s", json_of(run.breakdown_s)},
+                     {"samples_s", run.samples_s},
+                     {"verified", json_of(run.verified)},
+                     {"remedy_of", or_null(run.remedy.of)},
+                     {"alters_answer", run.remedy.alters_answer},
+                     {"parameters", object_of(run.parameters)},
+                     {"details", object_of(run.details)},
+                     {"routines", list_of(run.routines, routine_json)},
+                     {"findings", list_of(diagnose(run, nullptr, all), finding_json)},
+                     {"remarks", remarks_on(run)},
+                     {"unchecked", unchecked_in(run)}});
+  return object;
+}
+
+Json loss_json(const Loss& row) {
+  return {{"name", row.name},
+          {"baseline_s", json_of(row.baseline_s)},
+          {"candidate_s", json_of(row.candidate_s)},
+          {"lost_s", json_of(row.lost_s)},
+          {"baseline_calls", json_of(row.baseline_calls)},
+          {"candidate_calls", json_of(row.candidate_calls)}};
+}
+
+Json attribution_json(const Loss& row) {
+  Json object = loss_json(row);
+  object["more_calls_s"] = json_of(row.more_calls_s);
+  object["children"] = list_of(row.children, attribution_json);
+  return object;
+}
+
+Json remedy_json(const Run* tried) {
+  return {{"run", tried->id},
+          {"after", tried->remedy.after},
+          {"finding", tried->remedy.finding},
+          {"changes", object_of(tried->remedy.changes)},
+          {"status", name_of(tried->status)},
+          {"wall_s", json_of(tried->wall_s)},
+          {"kept", tried->remedy.kept},
+          {"alters_answer", tried->remedy.alters_answer}};
+}
+
+Json verdict_json(const Verdict& verdict) {
+  Json iterations;
+  if (const auto& common = verdict.iterations) {
+    iterations = {{"count", common->count},
+                  {"baseline_s", common->baseline_s},
+                  {"candidate_s", common->candidate_s},
+                  {"ratio", common->candidate_s / common->baseline_s}};
+  }
+  return {{"baseline", verdict.baseline->id},
+          {"candidate", verdict.candidate->id},
+          {"ratio", json_of(verdict.ratio)},
+          {"gap_s", json_of(verdict.gap_s)},
+          {"outcome", name_of(verdict.outcome)},
+          {"noise_s", json_of(verdict.noise_s)},
+          {"matched", json_of(verdict.matched)},
+          {"parameters", object_of(verdict.candidate->parameters)},
+          {"warnings", verdict.warnings},
+          {"baseline_resources", resources_json(*verdict.baseline)},
+          {"candidate_resources", resources_json(*verdict.candidate)},
+          {"passes_to_repay", json_of(verdict.passes_to_repay)},
+          {"more_calls_s", json_of(verdict.more_calls_s)},
+          {"slower_calls_s", verdict.more_calls_s ? Json(*verdict.gap_s - *verdict.more_calls_s) : Json()},
+          {"per_iteration", iterations},
+          {"routines", list_of(verdict.routines, loss_json)},
+          {"attribution", list_of(verdict.attribution, attribution_json)},
+          {"findings", list_of(verdict.findings, finding_json)},
+          {"remedies", list_of(verdict.remedies, remedy_json)},
+          {"unchecked", unchecked_in(*verdict.candidate)}};
+}
+
+Json crossover_json(const Crossover& line) {
+  return {{"candidate", line.candidate},
+          {"key", line.key},
+          {"fixed", object_of(line.fixed)},
+          {"wins_from", json_of(line.wins_from)},
+          {"last_not_won", json_of(line.last_not_won)}};
+}
+
+std::string print(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string runs_to_json(const Runs& runs) {
+  return print({{"format_version", json_version},
+                {"runs", list_of(runs, [&](const Run& run) { return run_json(run, runs); })}});
+}
+
+std::string analysis_to_json(const Analysis& analysis) {
+  return print({{"format_version", json_version},
+                {"comparisons", list_of(analysis.verdicts, verdict_json)},
+                {"crossovers", list_of(analysis.crossovers, crossover_json)}});
+}
+
+}  // namespace gpugap

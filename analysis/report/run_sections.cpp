@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/sections.hpp"
+#include "results/statistics.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+void add_routine_rows(Document::Table& table, const Run& run, const std::string& parent, bool totals, std::size_t depth) {
+  for (const Routine& routine : run.routines) {
+    const std::string shown_under = run.routine(routine.parent) == nullptr ? "" : routine.parent;
+    if (shown_under != parent || (depth == 0 && (routine.role == Role::total) != totals)) continue;
+    const double whole = run.breakdown_s.value_or(run.wall_s.value_or(0));
+    Names row{std::string(2 * depth, ' ') + routine.name, cell(routine.calls), cell(routine.seconds()),
+              routine.seconds() && whole > 0 ? fmt::format("{:.1f}%", 100 * *routine.seconds() / whole) : "-"};
+    if (run.device == Device::gpu) row.insert(row.end(), {cell(routine.gpu_calls), cell(routine.gpu_s)});
+    table.rows.push_back(std::move(row));
+    add_routine_rows(table, run, routine.name, totals, depth + 1);
+  }
+}
+
+void add_routines(Document& out, const Run& run) {
+  for (const bool totals : {false, true}) {
+    Document::Table table{.header = {"routine", "calls", "time", "share"}, .alignment = "lrrr"};
+    if (run.device == Device::gpu) {
+      table.header.insert(table.header.end(), {"GPU calls", "GPU time"});
+      table.alignment += "rr";
+    }
+    add_routine_rows(table, run, "", totals, 0);
+    if (table.rows.empty()) continue;
+    out.heading(totals ? "Clocks that cut across the routines" : "Routines");
+    out.blocks.emplace_back(std::move(table));
+  }
+}
+
+std::string headline(const Run& run) {
+  if (run.is_timed()) {
+    return fmt::format("{}: {}{}", run.id, format_seconds(*run.wall_s), run.source == Source::driver ? " a pass" : "");
+  }
+  return fmt::format("{}: {}{}", run.id, run.status == Status::ok ? "finished" : name_of(run.status),
+                     run.reason.empty() ? "" : ": " + run.reason);
+}
+
+std::string spaced(const Parameters& values) {
+  Names parts;
+  for (const auto& [key, value] : values) {
+    if (!key.ends_with("_id")) parts.push_back(key + "=" + to_label(value));
+  }
+  return join(parts, ", ");
+}
+
+void add_timing_notes(Document& out, const Run& run) {
+  if (!run.samples_s.empty() && run.is_timed()) {
+    out.note("samples", fmt::format("{}, scattering by {:.1f}%; set-up {}; the pass with timers on took {}", run.samples_s.size(),
+                                    100 * spread(run.samples_s) / *run.wall_s, cell(run.setup_s), cell(run.breakdown_s)));
+  }
+  const auto iterations = run.details.find_as<std::int64_t>("iterations");
+  const auto each = run.details.find_as<double>("seconds_per_iteration");
+  const auto elapsed = run.details.find_as<double>("elapsed_s");
+  Names progress;
+  if (iterations) progress.push_back(counted(*iterations, "iteration"));
+  if (each) progress.push_back(format_seconds(*each) + " per iteration");
+  if (elapsed) progress.push_back("last time stamp at " + format_seconds(*elapsed));
+  if (!progress.empty()) out.note("progress", join(progress, ", "));
+  if (run.verified == true) out.note("check", "passed");
+}
+
+std::string remedy_line(const Finding::Fix& fix) {
+  std::string text = fix.text;
+  if (fix.basis == Basis::measured) text += fmt::format(" Measured: saves {}.", cell(fix.saves_s));
+  if (fix.basis == Basis::estimated) text += " (estimated)";
+  if (fix.alters_answer) text += " It alters the answer.";
+  return text;
+}
+
+Names ladder_row(const Run& tried, const Run* before, const Run* baseline) {
+  Names row{tried.remedy.changes.label(), cell(tried.wall_s), "-"};
+  std::string outcome = name_of(tried.status) + ": " + tried.reason;
+  if (tried.is_timed() && before != nullptr && before->is_timed()) {
+    row[2] = fmt::format("{:.2f}x", *before->wall_s / *tried.wall_s);
+    outcome = beats(*before, tried) ? "worse" : "no gain";
+    if (beats(tried, *before)) outcome = tried.remedy.kept ? "kept" : "helps, as an alternative";
+    if (tried.remedy.alters_answer) outcome = (beats(tried, *before) ? "helps" : outcome) + "; alters the answer";
+  }
+  if (baseline != nullptr) row.push_back(tried.is_timed() ? fmt::format("{:.3g}x", *tried.wall_s / *baseline->wall_s) : "-");
+  row.push_back(outcome);
+  return row;
+}
+
+}  // namespace
+
+std::string cell(const Seconds& seconds) { return seconds ? format_seconds(*seconds) : "-"; }
+std::string cell(const Count& count) { return count ? std::to_string(*count) : "-"; }
+
+std::string resources_of(const Run& run) {
+  const bool gpu = run.device == Device::gpu;
+  Names parts{gpu ? "GPU" : "CPU"};
+  Names unknown;
+  const auto add = [&](const Count& count, const char* noun) {
+    count ? parts.push_back(counted(*count, noun)) : unknown.push_back(noun + std::string("s"));
+  };
+  add(run.nodes, "node");
+  add(run.cores, "core");
+  if (run.ranks && run.threads) parts.back() += fmt::format(" ({} x {})", counted(*run.ranks, "rank"), counted(*run.threads, "thread"));
+  if (const auto pools = run.parameters.find_as<std::int64_t>("pools"); pools > 1) parts.push_back(counted(*pools, "pool"));
+  if (gpu) add(run.gpus, "GPU");
+  const std::string model = run.seats.empty() ? run.details.find_as<std::string>("gpu").value_or("") : run.seats[0].gpu_name;
+  if (!model.empty()) parts.push_back(model);
+  if (const auto exchange = run.parameters.find_as<std::string>("exchange"); exchange && run.routine("exchange") != nullptr) {
+    parts.push_back("exchange " + *exchange);
+  }
+  if (const auto hours = node_hours(run)) parts.push_back(fmt::format("{:.3g} node-hours", *hours));
+  return join(parts, ", ") + (unknown.empty() ? "" : "; " + join(unknown, ", ") + " not known");
+}
+
+void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings) {
+  if (!run.is_timed()) return;
+  out.heading(findings.empty() ? "No findings." : "Findings");
+  std::string last_remedy;
+  for (const Finding& finding : findings) {
+    out.say(fmt::format("{}{}{}", finding.id, finding.routine.empty() ? "" : " in " + finding.routine,
+                        finding.lost_s ? ": " + format_seconds(*finding.lost_s) : ""),
+            1);
+    out.note("evidence", finding.evidence, 2);
+    const std::string remedy = remedy_line(finding.remedy);
+    out.note("remedy", remedy == last_remedy ? "As above: both explain the same time." : remedy, 2);
+    last_remedy = remedy;
+  }
+  if (const Names unchecked = unchecked_in(run); !unchecked.empty()) out.note("unchecked", join(unchecked, "; "));
+}
+
+void add_ladder(Document& out, const Run& run, const Runs& all, const Run* baseline) {
+  const std::vector<const Run*> tries = remedies_of(run, all);
+  if (tries.empty()) return;
+  Document::Table table{.header = {"change", "time", "gain", "outcome"}, .alignment = "lrrl"};
+  if (baseline != nullptr) {
+    table.header.insert(table.header.end() - 1, "of baseline");
+    table.alignment = "lrrrl";
+  }
+  for (const Run* tried : tries) table.rows.push_back(ladder_row(*tried, find_run(all, tried->remedy.after), baseline));
+  out.heading("Remedies tried, each on top of those kept before it");
+  out.blocks.emplace_back(std::move(table));
+}
+
+void add_run(Document& out, const Run& run, const Runs& all) {
+  out.heading(headline(run), true);
+  if (run.status == Status::skipped) return;
+  out.note("program", std::string(trim(run.program + " " + (run.source == Source::driver ? "" : run.version))));
+  out.note("resources", resources_of(run));
+  if (!run.parameters.empty()) out.note("parameters", spaced(run.parameters));
+  if (!run.note.empty()) out.note("note", run.note);
+  add_timing_notes(out, run);
+  for (const std::string& remark : remarks_on(run)) out.note("warning", "This run " + remark + ".");
+  add_routines(out, run);
+  add_findings(out, run, diagnose(run, nullptr, all));
+  add_ladder(out, run, all, nullptr);
+}
+
+Document describe_runs(const Runs& runs) {
+  Document out;
+  for (const Run& run : runs) {
+    if (!run.is_remedy()) add_run(out, run, runs);
+  }
+  return out;
+}
+
+}  // namespace gpugap

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "report/analysis.hpp"
+#include "report/document.hpp"
+
+namespace gpugap {
+
+/// What `show` and `compare` print for people.
+Document describe_runs(const Runs& runs);
+Document describe_analysis(const Analysis& analysis);
+
+// The parts that both have.
+
+/// "-" for what is not known.
+std::string cell(const Seconds& seconds);
+std::string cell(const Count& count);
+/// "GPU, 1 node, 4 ranks x 8 threads, 32 cores, 4 GPUs".
+std::string resources_of(const Run& run);
+void add_run(Document& out, const Run& run, const Runs& all);
+void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings);
+/// `baseline` may be null.
+void add_ladder(Document& out, const Run& run, const Runs& all, const Run* baseline);
+
+}  // namespace gpugap

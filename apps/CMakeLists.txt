@@ -1,0 +1,18 @@
+gpugap_library(cli FOLDER cli
+  SOURCES arguments.cpp commands.cpp
+  PUBLIC gpugap_cases
+  PRIVATE gpugap_logs gpugap_report gpugap_specs CLI11::CLI11)
+target_compile_definitions(gpugap_cli PRIVATE GPUGAP_VERSION="${PROJECT_VERSION}")
+
+add_executable(gpugap gpugap.cpp)
+target_link_libraries(gpugap PRIVATE gpugap_cli gpugap_warnings)
+
+# The driver's main is a library so that the tests can hand it a GPU of their own.
+gpugap_library(driver_main FOLDER driver_main
+  SOURCES driver_main.cpp
+  PUBLIC gpugap_backends
+  PRIVATE gpugap_cli gpugap_driver gpugap_report)
+
+add_executable(gpugap-driver gpugap_driver.cpp)
+target_link_libraries(gpugap-driver PRIVATE gpugap_driver_main gpugap_warnings)
+set_target_properties(gpugap-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}")

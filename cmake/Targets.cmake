@@ -1,0 +1,35 @@
+add_library(gpugap_warnings INTERFACE)
+# Designated initialisers leave fields at their defaults on purpose.
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+             -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND warnings -Wno-restrict)  # GCC bug 105329: false alarms inside std::string.
+endif()
+if(GPUGAP_WERROR)
+  list(APPEND warnings -Werror)
+  target_compile_options(gpugap_warnings INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+target_compile_options(gpugap_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+
+# gpugap_library(NAME FOLDER folder [SOURCES ...] [PUBLIC ...] [PRIVATE ...])
+#
+# A library's headers are included as "folder/file.hpp", through a link that only its dependents
+# have on their include path. So an include across a forbidden boundary does not compile.
+function(gpugap_library name)
+  cmake_parse_arguments(ARG "" "FOLDER" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  set(root "${PROJECT_BINARY_DIR}/include/${name}")
+  get_filename_component(parent "${root}/${ARG_FOLDER}" DIRECTORY)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${ARG_FOLDER}" "${root}/${ARG_FOLDER}" SYMBOLIC)
+
+  if(ARG_SOURCES)
+    list(TRANSFORM ARG_SOURCES PREPEND "${ARG_FOLDER}/")
+    add_library(gpugap_${name} STATIC ${ARG_SOURCES})
+    target_include_directories(gpugap_${name} PUBLIC "${root}")
+    target_link_libraries(gpugap_${name} PUBLIC ${ARG_PUBLIC} PRIVATE gpugap_warnings ${ARG_PRIVATE})
+  else()
+    add_library(gpugap_${name} INTERFACE)
+    target_include_directories(gpugap_${name} INTERFACE "${root}")
+    target_link_libraries(gpugap_${name} INTERFACE ${ARG_PUBLIC})
+  endif()
+endfunction()

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <limits>
+#include <stdexcept>
+
+#include "backends/operations.hpp"
+#include "kernels/kernel.hpp"
+#include "results/parameters.hpp"
+#include "timing/clock.hpp"
+
+namespace gpugap {
+
+/// One processor and its memory. Work runs in the order asked, and may still be queued when a call
+/// returns. Errors throw std::runtime_error, naming the library call.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Null where work runs on the host.
+  virtual DeviceClock* clock() = 0;
+  bool is_gpu() { return clock() != nullptr; }
+  virtual void synchronize() = 0;
+  /// The versions of its libraries, for the record.
+  virtual Parameters libraries() = 0;
+  /// The bytes that a device can still give.
+  virtual double free_memory() { return std::numeric_limits<double>::infinity(); }
+
+  virtual Buffer allocate(std::size_t bytes) = 0;
+  /// Host memory that this back end copies to and from at full speed.
+  virtual Buffer allocate_pinned(std::size_t bytes) = 0;
+  /// These two return when the host's side may be used again.
+  virtual void upload(void* to, const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, const void* from, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void copy_blocks(const BlockCopy& blocks) = 0;
+  virtual void fill(void* to, unsigned char byte, std::size_t bytes) = 0;
+
+  virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) = 0;
+  virtual void gemm(const Gemm& product) = 0;
+  virtual void solve(const EigenProblem& problem) = 0;
+
+  virtual void launch(Index rows, Index columns, const Kernel& kernel) = 0;
+  virtual double sum(Index count, const Summand& summand) = 0;
+};
+
+struct Gpu {
+  std::string uuid;
+  std::string name;
+};
+
+/// What a GPU module offers.
+class GpuProvider {
+ public:
+  virtual ~GpuProvider() = default;
+  /// The GPUs that this process sees. Throws, with the reason, if there are none.
+  virtual std::vector<Gpu> list() = 0;
+  virtual std::unique_ptr<Backend> open(const std::string& uuid) = 0;
+};
+
+/// For libraries whose sizes are 32 bits wide.
+inline int narrow(Index size) {
+  if (size > std::numeric_limits<int>::max()) {
+    throw std::runtime_error("the size " + std::to_string(size) + " is past the library's 2^31");
+  }
+  return static_cast<int>(size);
+}
+
+}  // namespace gpugap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "backends/backend.hpp"
+
+namespace gpugap {
+
+/// OpenMP, FFTW, BLAS and LAPACK, on as many threads as OpenMP is set to.
+class CpuBackend : public Backend {
+ public:
+  DeviceClock* clock() override { return nullptr; }
+  void synchronize() override {}
+  Parameters libraries() override;
+
+  Buffer allocate(std::size_t bytes) override;
+  Buffer allocate_pinned(std::size_t bytes) override;
+  void upload(void* to, const void* host, std::size_t bytes) override;
+  void download(void* host, const void* from, std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  void copy_blocks(const BlockCopy& blocks) override;
+  void fill(void* to, unsigned char byte, std::size_t bytes) override;
+
+  std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) override;
+  void gemm(const Gemm& product) override;
+  void solve(const EigenProblem& problem) override;
+
+  void launch(Index rows, Index columns, const Kernel& kernel) override;
+  double sum(Index count, const Summand& summand) override;
+
+ private:
+  static std::string fft_library();
+  static std::string blas_library();
+};
+
+}  // namespace gpugap

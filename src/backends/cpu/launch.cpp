@@ -1,0 +1,61 @@
+#include <numeric>
+
+#include "backends/cpu/backend.hpp"
+#include "backends/cpu/parallel.hpp"
+
+namespace gpugap {
+namespace {
+
+constexpr Index threaded_elements = 4096;
+
+// The body comes by value, so that the compiler knows that its stores leave it unchanged.
+template <class Body>
+void run_share(Body body, Index columns, Range share) {
+  for (Index at = share.first; at < share.end();) {
+    const Index row = at / columns;
+    const Index end = std::min(columns, share.end() - row * columns);
+    for (Index column = at % columns; column < end; ++column) body(row, column);
+    at = row * columns + end;
+  }
+}
+
+template <class Body>
+double sum_share(Body body, Range share) {
+  constexpr Index block = 1024;  // Two levels keep the rounding of long sums small.
+  double total = 0;
+  for (Index first = share.first; first < share.end(); first += block) {
+    double part = 0;
+    const Index end = std::min(first + block, share.end());
+    for (Index i = first; i < end; ++i) part += body(i);
+    total += part;
+  }
+  return total;
+}
+
+template <class Bodies>
+bool worth_threads(Index count, const Bodies& bodies) {
+  const auto is_serial = []<class Body>(const Body& body) {
+    if constexpr (requires { &Body::serial; }) return body.serial;
+    return false;
+  };
+  return count > threaded_elements && !std::visit(is_serial, bodies);
+}
+
+}  // namespace
+
+void CpuBackend::launch(Index rows, Index columns, const Kernel& kernel) {
+  cpu::in_shares(rows * columns, worth_threads(rows * columns, kernel), [&](Range share) {
+    std::visit([&](const auto& body) { run_share(body, columns, share); }, kernel);
+  });
+}
+
+double CpuBackend::sum(Index count, const Summand& summand) {
+  std::vector<double> parts(omp_get_max_threads());
+  cpu::in_shares(count, worth_threads(count, summand), [&](Range share) {
+    parts[omp_get_thread_num()] =
+        std::visit([&](const auto& body) { return sum_share(body, share); }, summand);
+  });
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+}  // namespace gpugap

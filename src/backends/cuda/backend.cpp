@@ -1,0 +1,118 @@
+#include "backends/cuda/backend.hpp"
+
+#include <cufft.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/gpu_module.hpp"
+
+namespace gpugap {
+namespace {
+
+using cuda::check;
+
+template <class Property>
+std::string library_version(const Property& property) {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  property(MAJOR_VERSION, &major);
+  property(MINOR_VERSION, &minor);
+  property(PATCH_LEVEL, &patch);
+  return fmt::format("{}.{}.{}", major, minor, patch);
+}
+
+template <class Query>
+std::string cuda_version(const Query& query) {
+  int version = 0;
+  query(&version);
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// As nvidia-smi prints it.
+std::string format_uuid(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < sizeof(uuid.bytes); ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+class CudaProvider final : public GpuProvider {
+ public:
+  std::vector<Gpu> list() override {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver) {
+      throw std::runtime_error(fmt::format("the driver supports CUDA {}, and gpugap was built for {}",
+                                           cuda_version(cudaDriverGetVersion),
+                                           cuda_version(cudaRuntimeGetVersion)));
+    }
+    if (status == cudaErrorNoDevice) throw std::runtime_error("no GPU is visible to this job");
+    check(status, "cudaGetDeviceCount");
+    std::vector<Gpu> gpus;
+    for (int device = 0; device < count; ++device) {
+      cudaDeviceProp properties{};
+      check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
+      gpus.push_back({format_uuid(properties.uuid), static_cast<const char*>(properties.name)});
+    }
+    return gpus;
+  }
+
+  std::unique_ptr<Backend> open(const std::string& uuid) override {
+    const std::vector<Gpu> gpus = list();
+    const auto index = std::ranges::find(gpus, uuid, &Gpu::uuid) - gpus.begin();
+    return std::make_unique<CudaBackend>(static_cast<int>(index));
+  }
+};
+
+}  // namespace
+
+CudaBackend::CudaBackend(int device) {
+  check(cudaSetDevice(device), "cudaSetDevice");
+  cudaStream_t created = nullptr;
+  check(cudaStreamCreate(&created), "cudaStreamCreate");
+  stream_.reset(created);
+  const auto make_event = [] {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "cudaEventCreate");
+    return Event(event);
+  };
+  end_ = make_event();
+  while (starts_.size() < deepest_nesting) starts_.push_back(make_event());
+}
+
+void CudaBackend::synchronize() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
+
+Parameters CudaBackend::libraries() {
+  return {{"cuda_driver", cuda_version(cudaDriverGetVersion)},
+          {"cuda_runtime", cuda_version(cudaRuntimeGetVersion)},
+          {"cufft", library_version(cufftGetProperty)},
+          {"cublas", library_version(cublasGetProperty)},
+          {"cusolver", library_version(cusolverGetProperty)}};
+}
+
+void CudaBackend::start() noexcept {
+  cudaStreamSynchronize(stream());
+  if (depth_ < deepest_nesting) cudaEventRecord(starts_[depth_].get(), stream());
+  ++depth_;
+}
+
+double CudaBackend::stop() noexcept {
+  float milliseconds = 0;
+  cudaEventRecord(end_.get(), stream());
+  cudaEventSynchronize(end_.get());
+  if (--depth_ < deepest_nesting) {
+    cudaEventElapsedTime(&milliseconds, starts_[depth_].get(), end_.get());
+  }
+  return milliseconds * 1e-3;
+}
+
+}  // namespace gpugap
+
+gpugap::GpuProvider* gpugap_gpu_provider() {
+  static gpugap::CudaProvider provider;
+  return &provider;
+}

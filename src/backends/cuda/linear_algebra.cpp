@@ -1,0 +1,72 @@
+#include "backends/cuda/backend.hpp"
+
+namespace gpugap {
+namespace {
+
+void check(cublasStatus_t status, const char* call) {
+  if (status != CUBLAS_STATUS_SUCCESS) cuda::fail(call, cublasGetStatusString(status));
+}
+
+void check(cusolverStatus_t status, const char* call) {
+  if (status != CUSOLVER_STATUS_SUCCESS) cuda::fail(call, "status " + std::to_string(status));
+}
+
+}  // namespace
+
+cublasHandle_t CudaBackend::blas() {
+  if (!blas_) {
+    cublasHandle_t handle = nullptr;
+    check(cublasCreate(&handle), "cublasCreate");
+    blas_.reset(handle);
+    check(cublasSetStream(handle, stream()), "cublasSetStream");
+  }
+  return blas_.get();
+}
+
+cusolverDnHandle_t CudaBackend::solver() {
+  if (!solver_) {
+    cusolverDnHandle_t handle = nullptr;
+    check(cusolverDnCreate(&handle), "cusolverDnCreate");
+    solver_.reset(handle);
+    check(cusolverDnSetStream(handle, stream()), "cusolverDnSetStream");
+  }
+  return solver_.get();
+}
+
+void CudaBackend::gemm(const Gemm& product) {
+  const Complex alpha{product.alpha};
+  const Complex beta{product.beta};
+  const cudaDataType type = product.complex ? CUDA_C_64F : CUDA_R_64F;
+  check(cublasGemmEx_64(blas(), product.adjoint_a ? CUBLAS_OP_C : CUBLAS_OP_N, CUBLAS_OP_N,
+                        product.m, product.n, product.k, &alpha, product.a, type, product.lda,
+                        product.b, type, product.ldb, &beta, product.c, type, product.ldc,
+                        CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmEx");
+}
+
+void CudaBackend::solve(const EigenProblem& problem) {
+  const auto run = [&]<class T>(T* h, auto* query, auto* call) {
+    constexpr auto kind = CUSOLVER_EIG_TYPE_1;
+    constexpr auto job = CUSOLVER_EIG_MODE_VECTOR;
+    constexpr auto triangle = CUBLAS_FILL_MODE_UPPER;
+    const int n = narrow(problem.order);
+    auto* s = reinterpret_cast<T*>(problem.s);
+    int size = 0;
+    check(query(solver(), kind, job, triangle, n, h, n, s, n, problem.values, &size),
+          "cuSOLVER's work space query");
+    auto* work = reinterpret_cast<T*>(workspace_.at_least((size + 1UL) * sizeof(T)));
+    auto* device_info = reinterpret_cast<int*>(work + size);
+    check(call(solver(), kind, job, triangle, n, h, n, s, n, problem.values, work, size, device_info),
+          "cuSOLVER's eigensolver");
+    int info = 0;
+    download(&info, device_info, sizeof(info));
+    if (info != 0) cuda::fail("cuSOLVER's eigensolver", "info " + std::to_string(info));
+  };
+  if (problem.complex) {
+    run(reinterpret_cast<cuDoubleComplex*>(problem.h), cusolverDnZhegvd_bufferSize, cusolverDnZhegvd);
+  } else {
+    run(problem.h, cusolverDnDsygvd_bufferSize, cusolverDnDsygvd);
+  }
+}
+
+}  // namespace gpugap

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#include "backends/operations.hpp"
+
+namespace gpugap::cuda {
+
+[[noreturn]] inline void fail(const char* call, const std::string& cause) {
+  cudaGetLastError();  // An error that is not sticky must not be blamed on the next variant.
+  throw std::runtime_error(std::string(call) + " failed: " + cause);
+}
+
+inline void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) fail(call, cudaGetErrorString(status));
+}
+
+template <auto Destroy>
+struct Destroyer {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    Destroy(handle);
+  }
+};
+
+/// Owns a library's handle, which is a pointer.
+template <class Handle, auto Destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+Buffer allocate(std::size_t bytes);
+
+/// Device memory that only grows.
+class Workspace {
+ public:
+  std::byte* at_least(std::size_t bytes) {
+    if (bytes > bytes_ || !buffer_) {
+      buffer_.reset();
+      buffer_ = allocate(bytes);
+      bytes_ = bytes;
+    }
+    return buffer_.get();
+  }
+
+ private:
+  Buffer buffer_ = no_buffer();
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace gpugap::cuda

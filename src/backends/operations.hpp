@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/partition.hpp"
+
+// What the back ends are asked to do, as plain data.
+namespace gpugap {
+
+/// Memory that frees itself. It may lie on a device.
+using Buffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;
+
+inline Buffer no_buffer() { return {nullptr, nullptr}; }
+
+enum class Precision { fp64, fp32 };
+enum class Direction { forward, inverse, both };
+
+/// A batch of unnormalised transforms. The last length runs fastest.
+struct FftShape {
+  std::vector<Index> lengths;
+  Index batch = 1;
+  Precision precision = Precision::fp64;
+  bool real = false;  ///< The spectrum then has n/2 + 1 values along the last length.
+  bool in_place = false;
+  bool interleaved = false;  ///< 1D, complex and in place, with the batch index running fastest.
+};
+
+class FftPlan {
+ public:
+  virtual ~FftPlan() = default;
+  /// Out of place, only a real inverse may spoil its input.
+  virtual void execute(Direction direction, void* in, void* out) = 0;
+  /// How the library does it, for the record.
+  virtual std::string method() const = 0;
+};
+
+/// A box of rows x columns runs of bytes. Runs and strides are multiples of 8.
+struct BlockCopy {
+  struct Side {
+    std::byte* start = nullptr;
+    Index row_stride = 0;
+    Index column_stride = 0;
+  };
+  Side from, to;
+  Index rows = 0;
+  Index columns = 0;
+  Index run = 0;
+};
+
+/// C = alpha op(A) B + beta C in fp64, column-major. No size is zero.
+struct Gemm {
+  bool complex = false;
+  bool adjoint_a = false;
+  Index m = 0, n = 0, k = 0;
+  double alpha = 1, beta = 0;
+  const double* a = nullptr;
+  Index lda = 0;
+  const double* b = nullptr;
+  Index ldb = 0;
+  double* c = nullptr;
+  Index ldc = 0;
+};
+
+/// H x = e S x, from the upper triangles. The vectors replace H, in rising order, and S is spoilt.
+struct EigenProblem {
+  bool complex = false;
+  Index order = 0;
+  double* h = nullptr;
+  double* s = nullptr;
+  double* values = nullptr;
+};
+
+}  // namespace gpugap

@@ -1,0 +1,196 @@
+#include "cases/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+[[noreturn]] void refuse(const Key& key, const Value& given) {
+  const char* quote = std::holds_alternative<std::string>(given) ? "\"" : "";
+  throw std::invalid_argument(fmt::format("{} must be {}, not {}{}{}", key.name,
+                                          describe_values(key), quote, to_string(given), quote));
+}
+
+std::string valid_word(const Key& key, const std::string& word) {
+  const auto found = std::ranges::find(key.words, lower_case(trim(word)), lower_case);
+  if (found != key.words.end()) return *found;
+  throw std::invalid_argument(
+      fmt::format("'{}' is no value of {}; {}", word, key.name, suggest(word, key.words)));
+}
+
+bool in_range(const Key& key, double value) { return value >= key.min && value <= key.max; }
+
+std::optional<double> as_number(const Value& given) {
+  if (const auto* integer = std::get_if<std::int64_t>(&given)) return static_cast<double>(*integer);
+  if (const auto* number = std::get_if<double>(&given)) return *number;
+  if (const auto* text = std::get_if<std::string>(&given)) return parse_number(*text);
+  return std::nullopt;
+}
+
+Value valid_number(const Key& key, const Value& given) {
+  const auto number = as_number(given);
+  if (!number && !key.words.empty() && std::holds_alternative<std::string>(given)) {
+    return valid_word(key, std::get<std::string>(given));
+  }
+  if (!number || !in_range(key, *number)) refuse(key, given);
+  if (key.type == KeyType::number) return *number;
+  if (*number != std::floor(*number)) refuse(key, given);
+  return static_cast<std::int64_t>(*number);
+}
+
+Value valid_lengths(const Key& key, const Value& given) {
+  Integers lengths;
+  if (const auto* single = std::get_if<std::int64_t>(&given)) lengths = {*single};
+  if (const auto* list = std::get_if<Integers>(&given)) lengths = *list;
+  const auto fits = [&](std::int64_t length) { return in_range(key, static_cast<double>(length)); };
+  if (lengths.size() < key.min_lengths || lengths.size() > key.max_lengths ||
+      !std::ranges::all_of(lengths, fits)) {
+    refuse(key, given);
+  }
+  return lengths;
+}
+
+Value valid_names(const Key& key, const Value& given) {
+  Names names;
+  if (const auto* single = std::get_if<std::string>(&given)) {
+    names = {*single};
+  } else if (const auto* list = std::get_if<Names>(&given)) {
+    names = *list;
+  } else if (given != Value(Integers{})) {
+    refuse(key, given);
+  }
+  for (auto& name : names) name = valid_word(key, name);
+  return names;
+}
+
+std::string_view unwrap(std::string_view text, char open, char close) {
+  text = trim(text);
+  if (text.size() < 2 || text.front() != open || text.back() != close) return text;
+  return trim(text.substr(1, text.size() - 2));
+}
+
+std::string_view unquote(std::string_view text) { return unwrap(unwrap(text, '"', '"'), '\'', '\''); }
+
+}  // namespace
+
+const Key* WorkloadSpec::key(std::string_view wanted) const {
+  const auto found = std::ranges::find(keys, wanted, &Key::name);
+  return found == keys.end() ? nullptr : &*found;
+}
+
+Names WorkloadSpec::key_names() const {
+  Names names(keys.size());
+  std::ranges::transform(keys, names.begin(), &Key::name);
+  return names;
+}
+
+Names WorkloadSpec::work_keys() const {
+  Names names = key_names();
+  std::erase_if(names, [&](const auto& each) { return key(each)->defines != Defines::work; });
+  return names;
+}
+
+std::vector<Key> with_common_keys(std::vector<Key> own) {
+  const std::vector<Key> common{
+      {.name = "device",
+       .type = KeyType::choice,
+       .fallback = "cpu",
+       .words = {"cpu", "gpu"},
+       .help = "where the work runs"},
+      {.name = "ranks",
+       .fallback = "auto",
+       .words = {"auto", "all", "half", "per_gpu"},
+       .help = "how many of the launch's ranks work; auto is all on CPUs and per_gpu on GPUs"},
+      {.name = "ranks_per_gpu",
+       .fallback = std::int64_t{1},
+       .max = 4096,
+       .help = "what per_gpu means; a launch with too few ranks skips the variant"},
+      {.name = "threads",
+       .fallback = "auto",
+       .words = {"auto"},
+       .max = 4096,
+       .help = "OpenMP threads per rank; auto is OMP_NUM_THREADS, or else the rank's cores"},
+      {.name = "seed",
+       .defines = Defines::work,
+       .fallback = std::int64_t{1},
+       .min = 0,
+       .help = "the seed of the input"},
+      {.name = "remedies",
+       .type = KeyType::flag,
+       .fallback = true,
+       .help = "whether to try remedies after a GPU variant"},
+      {.name = "max_seconds",
+       .type = KeyType::number,
+       .fallback = 2.0,
+       .min = 0.001,
+       .max = 86400,
+       .help = "when to stop sampling although the noise is not yet small"},
+  };
+  own.insert(own.end(), common.begin(), common.end());
+  return own;
+}
+
+std::string describe_values(const Key& key) {
+  const std::string range = fmt::format("from {} to {}", key.min, key.max);
+  switch (key.type) {
+    case KeyType::flag: return "true or false";
+    case KeyType::number: return "a number " + range;
+    case KeyType::choice: return "one of " + join(key.words, ", ");
+    case KeyType::names: return "a list from " + join(key.words, ", ");
+    case KeyType::integer:
+      return "an integer " + range + (key.words.empty() ? "" : ", or " + join(key.words, ", "));
+    case KeyType::lengths: break;
+  }
+  if (key.min_lengths == key.max_lengths) {
+    return fmt::format("a list of {} lengths {}", key.min_lengths, range);
+  }
+  return fmt::format("a list of {} to {} lengths {}", key.min_lengths, key.max_lengths, range);
+}
+
+Value validate(const Key& key, const Value& given) {
+  switch (key.type) {
+    case KeyType::integer:
+    case KeyType::number: return valid_number(key, given);
+    case KeyType::lengths: return valid_lengths(key, given);
+    case KeyType::names: return valid_names(key, given);
+    case KeyType::choice:
+      if (const auto* word = std::get_if<std::string>(&given)) return valid_word(key, *word);
+      break;
+    case KeyType::flag:
+      if (std::holds_alternative<bool>(given)) return given;
+      break;
+  }
+  refuse(key, given);
+}
+
+Value parse_value(const Key& key, std::string_view text) {
+  text = unquote(text);
+  const std::string lower = lower_case(text);
+  if (key.type == KeyType::flag && (lower == "true" || lower == "false")) return lower == "true";
+  if (key.type == KeyType::names) {
+    Names names;
+    for (const auto part : split(unwrap(text, '[', ']'), ',')) {
+      if (!unquote(part).empty() && part != "none") names.emplace_back(unquote(part));
+    }
+    return validate(key, names);
+  }
+  if (key.type == KeyType::lengths) {
+    Integers lengths;
+    for (const auto part : split(unwrap(lower, '[', ']'), contains(lower, "x") ? 'x' : ',')) {
+      const auto length = parse_integer(trim(part));
+      if (!length) refuse(key, std::string(text));
+      lengths.push_back(*length);
+    }
+    return validate(key, lengths);
+  }
+  if (const auto integer = parse_integer(text)) return validate(key, *integer);
+  return validate(key, std::string(text));
+}
+
+}  // namespace gpugap

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/parameters.hpp"
+
+namespace gpugap {
+
+enum class KeyType { flag, integer, number, choice, lengths, names };
+enum class Defines { work, way };
+
+/// The one declaration of a key. Validation, `--set`, help and matching all come from it.
+struct Key {
+  std::string name;
+  KeyType type = KeyType::integer;
+  Defines defines = Defines::way;
+  std::optional<Value> fallback;  ///< The default. A key with none is required...
+  std::string same_as;            ///< ...unless it defaults to this other key.
+  Names words;                    ///< The choices, or what may stand in place of a number.
+  double min = 1;
+  double max = 2147483647;
+  std::size_t min_lengths = 1;
+  std::size_t max_lengths = 3;
+  std::string help;
+};
+
+/// Why a combination of valid values is impossible, and the key to point at.
+struct Objection {
+  std::string key;
+  std::string reason;
+};
+
+/// The most bytes that one rank needs.
+struct MemoryNeed {
+  double host = 0;
+  double device = 0;
+};
+
+/// A change worth measuring after a GPU variant.
+struct Remedy {
+  std::string finding;
+  Parameters changes;
+  std::string text;
+  bool alters_answer = false;
+  /// Tried on the variant itself, and never built upon: a rival to the other remedies.
+  bool alternative = false;
+};
+
+/// What the launch could give a run beyond what it has.
+struct Headroom {
+  std::int64_t ranks = 1;
+  std::int64_t gpus = 0;
+  std::int64_t threads = 1;  ///< Per rank, at the run's own rank count.
+  bool cuda_aware_mpi = false;
+};
+
+/// What the front end knows of a workload.
+struct WorkloadSpec {
+  std::string name;
+  std::string summary;
+  std::vector<Key> keys;
+  /// `ranks` is a number only once the launch is known.
+  std::optional<Objection> (*object)(const Parameters&) = nullptr;
+  /// Settles the keys that wait for the number of ranks. May be null.
+  void (*resolve)(Parameters&) = nullptr;
+  /// For resolved parameters.
+  MemoryNeed (*memory)(const Parameters&) = nullptr;
+  /// For a finished run's resolved parameters, in the order to try them.
+  std::vector<Remedy> (*remedies)(const Parameters&, const Headroom&) = nullptr;
+
+  const Key* key(std::string_view wanted) const;
+  Names key_names() const;
+  Names work_keys() const;
+};
+
+/// A workload's own keys, followed by those that every workload has.
+std::vector<Key> with_common_keys(std::vector<Key> own);
+
+/// "an integer from 1 to 1024", "one of c2c, r2c".
+std::string describe_values(const Key& key);
+
+/// `given` in the key's own type and spelling. Throws std::invalid_argument with the cause.
+Value validate(const Key& key, const Value& given);
+
+/// Reads a value as typed after `--set KEY=`: 8, fp32, [64,64], 64x64, v_h,v_xc.
+Value parse_value(const Key& key, std::string_view text);
+
+}  // namespace gpugap

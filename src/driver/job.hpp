@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backends/backend.hpp"
+#include "cases/run_options.hpp"
+#include "platform/team.hpp"
+#include "results/run.hpp"
+
+namespace gpugap {
+
+struct JobOutcome {
+  int exit_status = 0;
+  Runs runs;           ///< Whole on rank 0 only.
+  std::string output;  ///< The file that holds them.
+  std::string error;   ///< Why the job was refused or stopped.
+};
+
+/// Collective: runs every variant of a case, and the remedies of its GPU variants, and saves them.
+JobOutcome run_job(const RunOptions& options, Team& everyone, GpuProvider& gpus);
+
+}  // namespace gpugap

@@ -1,0 +1,133 @@
+#include "driver/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "platform/host.hpp"
+#include "platform/mpi_session.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+std::string encode(const Offer& offer) {
+  std::ostringstream out;
+  out << offer.node << ' ' << offer.cpus.size();
+  for (const Cpu& cpu : offer.cpus) out << ' ' << cpu.core << ' ' << cpu.id;
+  for (const std::string& gpu : offer.gpus) out << ' ' << gpu;
+  return out.str();
+}
+
+Offer decode(const std::string& text) {
+  std::istringstream in(text);
+  Offer offer;
+  std::size_t cpus = 0;
+  in >> offer.node >> cpus;
+  offer.cpus.resize(cpus);
+  for (Cpu& cpu : offer.cpus) in >> cpu.core >> cpu.id;
+  for (std::string gpu; in >> gpu;) offer.gpus.push_back(gpu);
+  return offer;
+}
+
+}  // namespace
+
+Launch::Launch(Team& everyone, GpuProvider* gpus) : everyone_(everyone), provider_(gpus) {
+  try {
+    if (provider_ != nullptr) own_gpus_ = provider_->list();
+  } catch (const std::runtime_error& error) {
+    why_no_gpu_ = error.what();
+  }
+  Offer own{.node = everyone.node_leader(), .cpus = topology_.offered_cpus()};
+  for (const Gpu& gpu : own_gpus_) own.gpus.push_back(gpu.uuid);
+
+  const Communicator all = everyone.all();
+  for (const std::string& text : all.all_gather(encode(own))) offers_.push_back(decode(text));
+  why_no_gpu_ = all.broadcast(why_no_gpu_, 0);
+  cuda_aware_ = all.max(own_gpus_.empty() || mpi_is_cuda_aware() ? 0 : 1) == 0;
+  const std::string threads = all.broadcast(environment("OMP_NUM_THREADS"), 0);
+  if (const auto count = parse_integer(trim(split(threads, ',')[0])); count > 0 && count <= 4096) {
+    default_threads_ = static_cast<int>(*count);
+  }
+}
+
+Wish Launch::wish_of(const Parameters& parameters) const {
+  Wish wish{.gpu = parameters.is("device", "gpu"), .threads = default_threads_};
+  if (parameters.is("ranks", "per_gpu") || (wish.gpu && parameters.is("ranks", "auto"))) {
+    wish.per_gpu = narrow(parameters.integer("ranks_per_gpu"));
+  }
+  if (parameters.is("ranks", "half")) wish.ranks = narrow(divide_up(std::ssize(offers_), 2));
+  if (const auto ranks = parameters.find_as<std::int64_t>("ranks")) wish.ranks = narrow(*ranks);
+  if (const auto count = parameters.find_as<std::int64_t>("threads")) wish.threads = narrow(*count);
+  return wish;
+}
+
+Booking Launch::book(const WorkloadSpec& spec, const Parameters& parameters) const {
+  const Wish wish = wish_of(parameters);
+  Booking booking{.parameters = parameters, .placement = place(offers_, wish)};
+  const auto seeing = std::ranges::count_if(offers_, [](auto& offer) { return !offer.gpus.empty(); });
+  const bool needs_gpus = wish.gpu || wish.per_gpu > 0;
+  if (needs_gpus && seeing == 0) {
+    booking.skipped = why_no_gpu_;
+    return booking;
+  }
+  const Index ranks = std::ssize(booking.placement.workers);
+  if (ranks == 0 && wish.per_gpu > 0) {
+    booking.skipped = fmt::format("the launch has fewer than {} ranks for each GPU", wish.per_gpu);
+    return booking;
+  }
+  if (ranks == 0) {
+    booking.objection = {
+        "ranks", fmt::format("ranks is {0}, but the launch has {1}{2}; start it with mpirun -n {0} or "
+                             "srun -n {0}",
+                             wish.ranks.value_or(0), needs_gpus ? seeing : std::ssize(offers_),
+                             needs_gpus ? " with a GPU" : "")};
+    return booking;
+  }
+  booking.parameters["ranks"] = ranks;
+  booking.parameters["threads"] = std::int64_t{booking.placement.threads};
+  if (parameters.contains("exchange")) {
+    const bool on_device = wish.gpu && cuda_aware_ && !parameters.is("exchange", "alltoall");
+    if (wish.gpu && !cuda_aware_ && parameters.is("exchange", "device") && ranks > 1) {
+      booking.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
+                        " is not one as launched";
+    } else {
+      booking.parameters["exchange"] = on_device ? "device" : "alltoall";
+    }
+  }
+  if (spec.resolve != nullptr) spec.resolve(booking.parameters);
+  booking.objection = spec.object(booking.parameters);
+  return booking;
+}
+
+Headroom Launch::headroom(const Booking& booking) const {
+  return {.ranks = std::ssize(place(offers_, {.gpu = true}).workers),
+          .gpus = booking.placement.gpus,
+          .threads = std::max(booking.placement.cores_per_rank, booking.placement.threads),
+          .cuda_aware_mpi = cuda_aware_};
+}
+
+Seat Launch::take_seat(const Assignment& assignment, int threads) const {
+  topology_.bind(assignment.cpus, threads);
+  Seat seat = topology_.seat();
+  const auto gpu = std::ranges::find(own_gpus_, assignment.gpu, &Gpu::uuid);
+  if (gpu != own_gpus_.end()) {
+    seat.gpu_name = gpu->name;
+    seat.gpu_uuid = gpu->uuid;
+  }
+  return seat;
+}
+
+Backend& Launch::device(const Assignment& assignment) {
+  if (assignment.gpu.empty()) return host_;
+  // A rank is given the same GPU in every run.
+  if (!gpu_) gpu_ = provider_->open(assignment.gpu);
+  return *gpu_;
+}
+
+Parameters Launch::machine() const {
+  return slurm_job().with({{"cpu", topology_.cpu_model()}, {"mpi", mpi_library()}});
+}
+
+}  // namespace gpugap

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/cpu/backend.hpp"
+#include "cases/spec.hpp"
+#include "platform/team.hpp"
+#include "platform/topology.hpp"
+
+namespace gpugap {
+
+/// Where a run will go, or why it cannot.
+struct Booking {
+  Parameters parameters;  ///< With ranks, threads and exchange resolved, unless it is skipped.
+  Placement placement;
+  std::string skipped;                 ///< This machine lacks something.
+  std::optional<Objection> objection;  ///< The launch and the case contradict each other.
+};
+
+/// The ranks, cores and GPUs that the job was given. Every rank knows them all, and so reaches the
+/// same bookings without talking.
+class Launch {
+ public:
+  /// Collective. GPUs are only looked for if a provider is given.
+  Launch(Team& everyone, GpuProvider* gpus);
+
+  Booking book(const WorkloadSpec& spec, const Parameters& parameters) const;
+  Headroom headroom(const Booking& booking) const;
+
+  Team& everyone() { return everyone_; }
+  int node_of(int rank) const { return offers_[rank].node; }
+
+  /// Binds this rank, and returns where it then is.
+  Seat take_seat(const Assignment& assignment, int threads) const;
+  Backend& host() { return host_; }
+  /// The host, if the assignment has no GPU.
+  Backend& device(const Assignment& assignment);
+  /// What the record says of the machine.
+  Parameters machine() const;
+
+ private:
+  Wish wish_of(const Parameters& parameters) const;
+
+  Team& everyone_;
+  GpuProvider* provider_;
+  Topology topology_;
+  std::vector<Gpu> own_gpus_;
+  std::vector<Offer> offers_;
+  std::string why_no_gpu_;
+  std::optional<int> default_threads_;
+  bool cuda_aware_ = false;
+  CpuBackend host_;
+  std::unique_ptr<Backend> gpu_;
+};
+
+}  // namespace gpugap

@@ -1,0 +1,164 @@
+#include "driver/measure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver/breakdown.hpp"
+#include "platform/host.hpp"
+#include "results/results_file.hpp"
+#include "results/statistics.hpp"
+#include "support/text.hpp"
+#include "timing/sampler.hpp"
+#include "workloads/workloads.hpp"
+
+namespace gpugap {
+namespace {
+
+/// One working rank's part in a run.
+class Measurement {
+ public:
+  Measurement(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Communicator ranks,
+              const Progress& progress)
+      : launch_(launch),
+        spec_(spec),
+        booking_(booking),
+        own_(booking.placement.workers[ranks.rank()]),
+        ranks_(ranks),
+        progress_(progress) {}
+
+  void fill(Run& run) {
+    const Seat seat = launch_.take_seat(own_, booking_.placement.threads);
+    progress_.step("setting up");
+    const double start = steady_seconds();
+    device_ = &launch_.device(own_);
+    refuse_if_too_large();
+    workload_ = make_workload(spec_.name, {booking_.parameters, ranks_, *device_, launch_.host(), profile_});
+    const double cold_pass_s = time_passes(1);
+    run.setup_s = ranks_.max(steady_seconds() - start);
+
+    progress_.step("sampling");
+    const double limit = booking_.parameters.number("max_seconds");
+    const Samples samples =
+        take_samples([&](std::int64_t passes) { return time_passes(passes); }, cold_pass_s, limit);
+    progress_.step("timing the routines");
+    const Timeline timeline = median_timeline(samples.passes_each, breakdown_sample_count(samples, limit));
+    progress_.step("checking");
+    const Check check = workload_->check();
+
+    run.parameters = run.parameters.with(workload_->choices());
+    run.details = launch_.machine().with(launch_.host().libraries()).with(device_->libraries()).with(check.details);
+    run.details["passes_per_sample"] = samples.passes_each;
+    run.verified = check.fault.empty();
+    run.answer = check.answer;
+    run.samples_s = samples.seconds;
+    run.wall_s = median(samples.seconds);
+    gather_breakdown(ranks_, timeline, seat, run);
+    if (!check.fault.empty()) reject_result(run, check.fault);
+  }
+
+ private:
+  void refuse_if_too_large() {
+    const MemoryNeed need = spec_.memory(booking_.parameters);
+    const auto& workers = booking_.placement.workers;
+    const auto neighbours = std::ranges::count_if(workers, [&](const Assignment& other) {
+      return launch_.node_of(other.rank) == launch_.node_of(own_.rank);
+    });
+    const auto refuse_over = [](double needed, double free, const std::string& where) {
+      if (needed <= free) return;
+      throw std::runtime_error(fmt::format("needs about {} of {}, and {} are free",
+                                           format_bytes(needed), where, format_bytes(free)));
+    };
+    ranks_.wait();  // Every context exists, and no array does yet.
+    refuse_over(need.device * static_cast<double>(std::ranges::count(workers, own_.gpu, &Assignment::gpu)),
+                device_->free_memory(), "device memory");
+    if (const auto free = available_host_memory()) {
+      // Rounded, so that the ranks of a node agree on the message.
+      constexpr double grain = 1 << 24;
+      refuse_over(need.host * static_cast<double>(neighbours), std::ceil(*free / grain) * grain,
+                  "host memory on " + host_name());
+    }
+    ranks_.wait();
+  }
+
+  double time_own_passes(std::int64_t passes) {
+    device_->synchronize();
+    ranks_.wait();
+    const double start = steady_seconds();
+    for (std::int64_t pass = 0; pass < passes; ++pass) workload_->pass();
+    device_->synchronize();
+    return steady_seconds() - start;
+  }
+
+  double time_passes(std::int64_t passes) { return ranks_.max(time_own_passes(passes)); }
+
+  Timeline median_timeline(std::int64_t passes, int samples) {
+    const auto count = static_cast<double>(passes);
+    std::vector<std::pair<double, Timeline>> timelines;
+    for (int sample = 0; sample < samples; ++sample) {
+      profile_.start_recording();
+      const double seconds = time_own_passes(passes);
+      Timeline timeline{seconds / count, profile_.routines(), profile_.stop_recording()};
+      for (RoutineTimes& each : timeline.times) {
+        each = {each.wall_s / count, each.gpu_s / count, each.calls / count, each.gpu_calls / count};
+      }
+      timelines.emplace_back(ranks_.max(seconds), std::move(timeline));
+    }
+    std::ranges::stable_sort(timelines, {}, &std::pair<double, Timeline>::first);
+    return timelines[samples / 2].second;
+  }
+
+  Launch& launch_;
+  const WorkloadSpec& spec_;
+  const Booking& booking_;
+  const Assignment& own_;
+  Communicator ranks_;
+  const Progress& progress_;
+  Backend* device_ = nullptr;
+  Profile profile_;
+  std::unique_ptr<Workload> workload_;
+};
+
+/// Hands the first worker's record to rank 0 whole, and to the others without its tables.
+Run share(const Communicator& everyone, Run run, int first_worker) {
+  if (everyone.size() == 1) return run;
+  Results sent;
+  if (everyone.rank() == first_worker) {
+    sent.runs = {run};
+    if (first_worker == 0) sent.runs[0].drop_tables();
+  }
+  const std::string image = everyone.broadcast(encode_results(sent), first_worker);
+  if (everyone.rank() != first_worker) run = decode_results(image, "a run's record").runs.at(0);
+  if (everyone.rank() != 0) run.drop_tables();
+  return run;
+}
+
+}  // namespace
+
+Run measure(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Run run,
+            const Progress& progress) {
+  const Placement& placement = booking.placement;
+  run.nodes = placement.nodes;
+  run.ranks = std::ssize(placement.workers);
+  run.threads = placement.threads;
+  run.cores = placement.cores;
+  run.gpus = placement.gpus;
+
+  const Communicator everyone = launch.everyone().all();
+  if (const auto team = launch.everyone().part(placement.worker(everyone.rank()) != nullptr)) {
+    Run measured = run;
+    const auto failure =
+        team->attempt([&] { Measurement(launch, spec, booking, team->all(), progress).fill(measured); });
+    if (failure) {
+      run.status = Status::failed;
+      run.reason = failure->on_all_ranks
+                       ? failure->message
+                       : fmt::format("rank {}: {}", placement.workers[failure->rank].rank, failure->message);
+    } else {
+      run = std::move(measured);
+    }
+  }
+  return share(everyone, std::move(run), placement.workers.front().rank);
+}
+
+}  // namespace gpugap

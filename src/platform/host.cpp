@@ -1,0 +1,71 @@
+#include "platform/host.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <fstream>
+
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+namespace fs = std::filesystem;
+
+void lower_to(std::optional<double>& least, double value) {
+  if (!least || value < *least) least = value;
+}
+
+/// Slurm sets the limit on the job's cgroup, some levels above the task's.
+void apply_limits(const fs::path& mount, fs::path group, const char* file,
+                  std::optional<double>& least) {
+  for (bool more = true; more; group = group.parent_path()) {
+    double limit = 0;
+    if (std::ifstream(mount / group / file) >> limit) lower_to(least, limit);
+    more = !group.empty();
+  }
+}
+
+}  // namespace
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::optional<double> available_host_memory(const fs::path& root) {
+  std::optional<double> least;
+  std::ifstream meminfo(root / "proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    double kibibytes = 0;
+    if (word == "MemAvailable:" && meminfo >> kibibytes) lower_to(least, kibibytes * 1024);
+  }
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const fs::path group = fs::path(fields[2]).relative_path();
+    if (fields[1].empty()) apply_limits(root / "sys/fs/cgroup", group, "memory.max", least);
+    if (fields[1] == "memory") {
+      apply_limits(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes", least);
+    }
+  }
+  return least;
+}
+
+Parameters slurm_job() {
+  Parameters job;
+  for (const char* name : {"SLURM_JOB_ID", "SLURM_JOB_PARTITION", "SLURM_JOB_NODELIST"}) {
+    if (const std::string value = environment(name); !value.empty()) job[lower_case(name)] = value;
+  }
+  return job;
+}
+
+}  // namespace gpugap

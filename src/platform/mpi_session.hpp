@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace gpugap {
+
+/// MPI, from start to end of the process.
+class MpiSession {
+ public:
+  MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+};
+
+std::string mpi_library();
+
+/// Whether this MPI, as launched, takes device pointers.
+bool mpi_is_cuda_aware();
+
+}  // namespace gpugap

@@ -1,0 +1,118 @@
+#include "platform/placement.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "support/partition.hpp"
+
+namespace gpugap {
+namespace {
+
+struct Candidate {
+  Assignment assignment;
+  int turn = 0;  ///< How many earlier ranks have the same GPU.
+};
+
+std::vector<Assignment> choose_workers(const std::vector<Offer>& offers, const Wish& wish) {
+  std::vector<Candidate> candidates;
+  std::map<std::string, int> load;
+  for (int rank = 0; rank < static_cast<int>(offers.size()); ++rank) {
+    const auto& visible = offers[rank].gpus;
+    if (!wish.gpu && wish.per_gpu == 0) {
+      candidates.push_back({{.rank = rank}});
+    } else if (!visible.empty()) {
+      const auto& gpu = *std::ranges::min_element(visible, {}, [&](auto& id) { return load[id]; });
+      candidates.push_back({{.rank = rank, .gpu = wish.gpu ? gpu : ""}, load[gpu]++});
+    }
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::turn);
+  std::size_t count = candidates.size();
+  if (wish.per_gpu > 0) {
+    const auto gpus = std::ranges::count(candidates, 0, &Candidate::turn);
+    const bool enough = std::ranges::count(candidates, wish.per_gpu - 1, &Candidate::turn) == gpus;
+    count = enough ? gpus * wish.per_gpu : 0;
+  }
+  if (wish.ranks) count = static_cast<std::size_t>(*wish.ranks) <= count ? *wish.ranks : 0;
+
+  std::vector<Assignment> workers;
+  for (std::size_t i = 0; i < count; ++i) workers.push_back(candidates[i].assignment);
+  std::ranges::sort(workers, {}, &Assignment::rank);
+  return workers;
+}
+
+void share_cores(const std::vector<Offer>& offers, const std::set<Cpu>& pool,
+                 const std::vector<Assignment*>& workers) {
+  std::vector<Cpu> own;
+  for (Assignment* worker : workers) {
+    worker->cpus = offers[worker->rank].cpus;
+    own.insert(own.end(), worker->cpus.begin(), worker->cpus.end());
+  }
+  std::ranges::sort(own);
+  if (std::ranges::equal(own, pool)) return;  // The launcher has already shared them out.
+
+  std::vector<std::vector<Cpu>> cores;
+  for (const Cpu& cpu : pool) {
+    if (cores.empty() || cores.back()[0].core != cpu.core) cores.emplace_back();
+    cores.back().push_back(cpu);
+  }
+  const Index count = std::ssize(workers);
+  for (Index i = 0; i < count; ++i) {
+    const Range share = count > std::ssize(cores) ? Range{0, std::ssize(cores)}
+                                                  : share_of(std::ssize(cores), count, i);
+    auto& cpus = workers[i]->cpus;
+    cpus.clear();
+    for (Index core = share.first; core < share.end(); ++core) {
+      cpus.insert(cpus.end(), cores[core].begin(), cores[core].end());
+    }
+  }
+}
+
+}  // namespace
+
+int count_cores(const std::vector<Cpu>& cpus) {
+  std::set<int> cores;
+  for (const Cpu& cpu : cpus) cores.insert(cpu.core);
+  return static_cast<int>(cores.size());
+}
+
+const Assignment* Placement::worker(int rank) const {
+  const auto found = std::ranges::lower_bound(workers, rank, {}, &Assignment::rank);
+  return found != workers.end() && found->rank == rank ? &*found : nullptr;
+}
+
+Placement place(const std::vector<Offer>& offers, const Wish& wish) {
+  Placement placement{.workers = choose_workers(offers, wish)};
+  if (placement.workers.empty()) return placement;
+
+  std::map<int, std::set<Cpu>> pools;
+  for (const Offer& offer : offers) pools[offer.node].insert(offer.cpus.begin(), offer.cpus.end());
+  std::map<int, std::vector<Assignment*>> by_node;
+  std::set<std::string> gpus;
+  for (Assignment& worker : placement.workers) {
+    by_node[offers[worker.rank].node].push_back(&worker);
+    if (!worker.gpu.empty()) gpus.insert(worker.gpu);
+  }
+
+  std::map<int, int> node_cores;
+  int fewest = std::numeric_limits<int>::max();
+  for (const auto& [node, workers] : by_node) {
+    share_cores(offers, pools[node], workers);
+    node_cores[node] = count_cores({pools[node].begin(), pools[node].end()});
+    fewest = std::min(fewest, node_cores[node] / static_cast<int>(workers.size()));
+    for (const Assignment* worker : workers) fewest = std::min(fewest, count_cores(worker->cpus));
+  }
+  placement.cores_per_rank = std::max(fewest, 1);
+  placement.threads = wish.threads.value_or(placement.cores_per_rank);
+  for (const auto& [node, workers] : by_node) {
+    int busy = 0;
+    for (const Assignment* each : workers) busy += std::min(placement.threads, count_cores(each->cpus));
+    placement.cores += std::min(busy, node_cores[node]);
+  }
+  placement.nodes = static_cast<int>(by_node.size());
+  placement.gpus = static_cast<int>(gpus.size());
+  return placement;
+}
+
+}  // namespace gpugap

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpugap {
+
+/// A hardware thread. Cores are numbered in the order of the topology.
+struct Cpu {
+  int core = 0;
+  int id = 0;
+  auto operator<=>(const Cpu&) const = default;
+};
+
+/// What the launcher gave one rank.
+struct Offer {
+  int node = 0;
+  std::vector<Cpu> cpus;
+  std::vector<std::string> gpus;  ///< UUIDs, since each rank may number the GPUs its own way.
+};
+
+struct Wish {
+  bool gpu = false;
+  int per_gpu = 0;           ///< Ranks on each GPU, if that is how they are counted.
+  std::optional<int> ranks;  ///< All, if absent.
+  std::optional<int> threads;
+};
+
+struct Assignment {
+  int rank = 0;  ///< In the launch.
+  std::vector<Cpu> cpus;
+  std::string gpu;
+};
+
+struct Placement {
+  std::vector<Assignment> workers;  ///< By rank. Empty if the wish cannot be met.
+  int threads = 1;
+  int cores_per_rank = 1;  ///< The fewest that any worker has.
+  int nodes = 0;
+  int cores = 0;  ///< That the threads can keep busy.
+  int gpus = 0;
+
+  const Assignment* worker(int rank) const;
+};
+
+/// Chooses the ranks that work, spreads them over the GPUs by local rank, and shares out among them
+/// the cores of all ranks on their node, sleepers included.
+Placement place(const std::vector<Offer>& offers, const Wish& wish);
+
+int count_cores(const std::vector<Cpu>& cpus);
+
+}  // namespace gpugap

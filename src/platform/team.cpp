@@ -1,0 +1,243 @@
+#include "platform/team.hpp"
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <numeric>
+#include <thread>
+
+#include "support/error.hpp"
+
+namespace gpugap {
+
+// How a failure travels. Each collective begins with a round in which all ranks of the channel say
+// whether they have failed. A rank that fails, or hears of a failure, says so in the next round of
+// every channel that has not heard yet. So each channel has exactly one failing round, which all
+// its ranks join, and no collective is ever left half done.
+struct Channel {
+  explicit Channel(MPI_Comm handle, bool sleep = false) : comm(handle), sleeps(sleep) {
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+  }
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel() { MPI_Comm_free(&comm); }
+
+  void begin_round(bool own_failure) {
+    failed = own_failure ? 1 : 0;
+    MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, comm, &round);
+  }
+
+  void end_round() {
+    using std::chrono::microseconds;
+    const auto start = std::chrono::steady_clock::now();
+    int done = 0;
+    while (sleeps && MPI_Test(&round, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) {
+      const auto waited = std::chrono::steady_clock::now() - start;
+      std::this_thread::sleep_for(
+          std::clamp<decltype(waited / 1)>(waited / 50, microseconds(20), microseconds(20'000)));
+    }
+    MPI_Wait(&round, MPI_STATUS_IGNORE);
+  }
+
+  MPI_Comm comm;
+  bool sleeps;
+  int rank = 0;
+  int size = 1;
+  int failed = 0;
+  MPI_Request round = MPI_REQUEST_NULL;
+};
+
+namespace {
+
+/// No std::exception, so that only Team::attempt catches it.
+struct PeerFailed {};
+
+constexpr std::size_t most_per_call = std::numeric_limits<int>::max();
+
+template <class Collective>
+void in_pieces(std::span<double> values, const Collective& collective) {
+  for (std::size_t at = 0; at < values.size(); at += most_per_call) {
+    collective(&values[at], static_cast<int>(std::min(most_per_call, values.size() - at)));
+  }
+}
+
+template <class Number>
+std::vector<int> starts_of(const std::vector<Number>& counts) {
+  std::vector<int> starts(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+  return starts;
+}
+
+}  // namespace
+
+int Communicator::rank() const { return channel_->rank; }
+int Communicator::size() const { return channel_->size; }
+
+Communicator::Arrived Communicator::wait() const {
+  if (size() == 1) return {};
+  channel_->begin_round(false);
+  channel_->end_round();
+  if (channel_->failed != 0) throw PeerFailed{};
+  return {};
+}
+
+Communicator Communicator::split(int group) const {
+  wait();
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(channel_->comm, group, rank(), &part);
+  return {*team_, *team_->channels_.emplace_back(std::make_unique<Channel>(part))};
+}
+
+void Communicator::sum(std::span<double> values, Arrived /*proof*/) const {
+  in_pieces(values, [&](double* piece, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, channel_->comm);
+  });
+}
+
+double Communicator::sum(double value) const {
+  sum({&value, 1});
+  return value;
+}
+
+double Communicator::max(double value) const {
+  wait();
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, channel_->comm);
+  return value;
+}
+
+void Communicator::broadcast(std::span<double> values, int root, Arrived /*proof*/) const {
+  in_pieces(values, [&](double* piece, int count) {
+    MPI_Bcast(piece, count, MPI_DOUBLE, root, channel_->comm);
+  });
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  wait();
+  auto length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, root, channel_->comm);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, root, channel_->comm);
+  return text;
+}
+
+std::vector<std::string> Communicator::all_gather(const std::string& text) const {
+  return collect(text, true);
+}
+
+std::vector<std::string> Communicator::gather(const std::string& text) const {
+  return collect(text, false);
+}
+
+std::vector<std::string> Communicator::collect(const std::string& text, bool everywhere) const {
+  wait();
+  const auto length = static_cast<int>(text.size());
+  std::vector<int> lengths(size());
+  MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, channel_->comm);
+  if (std::accumulate(lengths.begin(), lengths.end(), std::size_t{0}) > most_per_call) {
+    throw std::runtime_error("the ranks' records exceed the 2 GiB that one MPI call can gather");
+  }
+  const std::vector<int> starts = starts_of(lengths);
+  const bool receives = everywhere || rank() == 0;
+  std::string joined(receives ? starts.back() : 0, '\0');
+  if (everywhere) {
+    MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(),
+                   MPI_CHAR, channel_->comm);
+  } else {
+    MPI_Gatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(),
+                MPI_CHAR, 0, channel_->comm);
+  }
+  std::vector<std::string> texts;
+  for (int i = 0; receives && i < size(); ++i) texts.push_back(joined.substr(starts[i], lengths[i]));
+  return texts;
+}
+
+void Communicator::check_fits(const Blocks& blocks) {
+  for (const auto* counts : {&blocks.send, &blocks.receive}) {
+    const auto total = std::accumulate(counts->begin(), counts->end(), std::size_t{0});
+    if (total > most_per_call) {
+      throw std::runtime_error(fmt::format(
+          "one rank would exchange {} elements, and MPI counts end at {}; use more ranks", total,
+          most_per_call));
+    }
+  }
+}
+
+void Communicator::all_to_all(const void* from, void* to, const Blocks& blocks,
+                              Arrived /*proof*/) const {
+  const std::vector<int> send(blocks.send.begin(), blocks.send.end());
+  const std::vector<int> receive(blocks.receive.begin(), blocks.receive.end());
+  MPI_Datatype element = blocks.element_bytes == 16 ? MPI_C_DOUBLE_COMPLEX : MPI_C_FLOAT_COMPLEX;
+  MPI_Alltoallv(from, send.data(), starts_of(send).data(), element, to, receive.data(),
+                starts_of(receive).data(), element, channel_->comm);
+}
+
+Team::Team(std::unique_ptr<Channel> channel) { channels_.push_back(std::move(channel)); }
+
+Team::~Team() = default;
+
+std::unique_ptr<Team> Team::everyone() {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  return std::unique_ptr<Team>(new Team(std::make_unique<Channel>(copy, true)));
+}
+
+std::unique_ptr<Team> Team::part(bool member) {
+  all().wait();
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_split(channels_[0]->comm, member ? 0 : MPI_UNDEFINED, all().rank(), &comm);
+  return member ? std::unique_ptr<Team>(new Team(std::make_unique<Channel>(comm))) : nullptr;
+}
+
+Communicator Team::all() { return {*this, *channels_[0]}; }
+
+int Team::node_leader() {
+  all().wait();
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_split_type(channels_[0]->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm);
+  const Channel node(comm);
+  int leader = all().rank();
+  MPI_Bcast(&leader, 1, MPI_INT, 0, node.comm);
+  return leader;
+}
+
+void Team::spread_failure() {
+  for (const auto& channel : channels_) {
+    if (channel->failed == 0 && channel->size > 1) channel->begin_round(true);
+  }
+  for (const auto& channel : channels_) {
+    channel->end_round();
+    channel->failed = 0;
+  }
+}
+
+std::optional<Failure> Team::attempt(const std::function<void()>& work) {
+  constexpr char input_mark = 'i';
+  constexpr char other_mark = 'o';
+  std::string own;
+  try {
+    work();
+    all().wait();
+    return std::nullopt;
+  } catch (const PeerFailed&) {
+    own.clear();
+  } catch (const InputError& error) {
+    own = input_mark + std::string(error.what());
+  } catch (const std::bad_alloc&) {
+    own = other_mark + std::string("out of host memory");
+  } catch (const std::exception& error) {
+    own = other_mark + std::string(error.what());
+  }
+  spread_failure();
+  const int first = -static_cast<int>(all().max(own.empty() ? -all().size() : -all().rank()));
+  const std::string marked = all().broadcast(own, first);
+  return Failure{.message = marked.substr(1),
+                 .rank = first,
+                 .on_all_ranks = all().max(own == marked ? 0 : 1) == 0,
+                 .is_input_error = marked[0] == input_mark};
+}
+
+}  // namespace gpugap

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/partition.hpp"
+
+namespace gpugap {
+
+struct Channel;
+class Team;
+
+/// Some ranks of a Team. Every collective starts by waiting for all of them, which is also where a
+/// rank learns that another has failed. A cheap handle, valid while its Team lives.
+class Communicator {
+ public:
+  /// Proof that every rank has arrived. Nothing may throw between wait() and its use.
+  class Arrived {
+    friend class Communicator;
+    Arrived() = default;
+  };
+
+  int rank() const;
+  int size() const;
+
+  Arrived wait() const;
+
+  Communicator split(int group) const;
+  void sum(std::span<double> values, Arrived /*proof*/) const;
+  void sum(std::span<double> values) const { sum(values, wait()); }
+  double sum(double value) const;
+  double max(double value) const;
+  void broadcast(std::span<double> values, int root, Arrived /*proof*/) const;
+  std::string broadcast(std::string text, int root) const;
+  /// Every rank's text, on every rank.
+  std::vector<std::string> all_gather(const std::string& text) const;
+  /// Every rank's text, on rank 0.
+  std::vector<std::string> gather(const std::string& text) const;
+
+  /// Counts are in elements, by rank, and the blocks lie one after another.
+  struct Blocks {
+    std::vector<Index> send;
+    std::vector<Index> receive;
+    int element_bytes = 0;
+  };
+  /// Throws if MPI's 32-bit counts cannot describe the blocks. Call it before wait().
+  static void check_fits(const Blocks& blocks);
+  void all_to_all(const void* from, void* to, const Blocks& blocks, Arrived /*proof*/) const;
+
+ private:
+  friend class Team;
+  Communicator(Team& team, Channel& channel) : team_(&team), channel_(&channel) {}
+  std::vector<std::string> collect(const std::string& text, bool everywhere) const;
+
+  Team* team_;
+  Channel* channel_;
+};
+
+/// The first error that a team met, the same on all its ranks.
+struct Failure {
+  std::string message;
+  int rank = 0;
+  bool on_all_ranks = false;
+  bool is_input_error = false;
+};
+
+/// Ranks that work together and fail together: one rank's exception never leaves the rest waiting.
+class Team {
+ public:
+  /// All ranks of the launch. They sleep while they wait, and so leave their cores to a part.
+  static std::unique_ptr<Team> everyone();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  /// Collective. Null on the ranks that are no members.
+  std::unique_ptr<Team> part(bool member);
+
+  Communicator all();
+  /// The lowest rank that shares this one's memory.
+  int node_leader();
+
+  /// Collective. Runs `work`, and returns on every rank if it throws on any.
+  std::optional<Failure> attempt(const std::function<void()>& work);
+
+ private:
+  friend class Communicator;
+  explicit Team(std::unique_ptr<Channel> channel);
+  void spread_failure();
+
+  std::vector<std::unique_ptr<Channel>> channels_;
+};
+
+}  // namespace gpugap

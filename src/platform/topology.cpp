@@ -1,0 +1,90 @@
+#include "platform/topology.hpp"
+
+#include <hwloc.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "platform/host.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Bitmap empty_bitmap() { return {hwloc_bitmap_alloc(), hwloc_bitmap_free}; }
+
+Bitmap binding(hwloc_topology_t topology) {
+  Bitmap set = empty_bitmap();
+  if (hwloc_get_cpubind(topology, set.get(), HWLOC_CPUBIND_THREAD) != 0) {
+    hwloc_bitmap_copy(set.get(), hwloc_topology_get_allowed_cpuset(topology));
+  }
+  return set;
+}
+
+std::vector<Cpu> cpus_in(hwloc_topology_t topology, const Bitmap& set) {
+  std::vector<Cpu> cpus;
+  hwloc_obj_t thread = nullptr;
+  while ((thread = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, thread)) != nullptr) {
+    if (hwloc_bitmap_isset(set.get(), thread->os_index) == 0) continue;
+    const auto* core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, thread);
+    cpus.push_back({.core = static_cast<int>((core != nullptr ? core : thread)->logical_index),
+                    .id = static_cast<int>(thread->os_index)});
+  }
+  return cpus;
+}
+
+}  // namespace
+
+Topology::Topology() {
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) throw std::runtime_error("hwloc cannot start");
+  topology_.reset(topology, hwloc_topology_destroy);
+  // With the whole machine in view, ranks in different cgroups number the cores alike.
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  if (hwloc_topology_load(topology) != 0) throw std::runtime_error("hwloc cannot read this node");
+}
+
+std::vector<Cpu> Topology::offered_cpus() const {
+  const Bitmap set = binding(topology_.get());
+  // Under OMP_PROC_BIND the runtime has already narrowed this thread to the first place.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> ids(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, ids.data());
+    for (const int id : ids) hwloc_bitmap_set(set.get(), id);
+  }
+  return cpus_in(topology_.get(), set);
+}
+
+void Topology::bind(const std::vector<Cpu>& cpus, int threads) const {
+  const Bitmap set = empty_bitmap();
+  for (const Cpu& cpu : cpus) hwloc_bitmap_set(set.get(), cpu.id);
+  hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_PROCESS);
+  omp_set_dynamic(0);
+  omp_set_num_threads(threads);
+  // The runtime may bind the threads that it starts to the places that it saw at start-up.
+#pragma omp parallel
+  hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_THREAD);
+}
+
+Seat Topology::seat() const {
+  const Bitmap set = binding(topology_.get());
+  std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, set.get()), '\0');
+  hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, set.get());
+  Seat seat{.host = host_name(), .cpus = list, .cores = count_cores(cpus_in(topology_.get(), set))};
+
+  const Bitmap nodes = empty_bitmap();
+  hwloc_cpuset_to_nodeset(topology_.get(), set.get(), nodes.get());
+  if (hwloc_bitmap_weight(nodes.get()) == 1) seat.numa_node = hwloc_bitmap_first(nodes.get());
+  return seat;
+}
+
+std::string Topology::cpu_model() const {
+  hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
+  const char* model = package == nullptr ? nullptr : hwloc_obj_get_info_by_name(package, "CPUModel");
+  return model == nullptr ? "" : std::string(trim(model));
+}
+
+}  // namespace gpugap

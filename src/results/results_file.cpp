@@ -1,0 +1,260 @@
+#include "results/results_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "results/hdf5_group.hpp"
+#include "support/error.hpp"
+
+namespace gpugap {
+namespace {
+
+// The field lists below serve both the writer and the reader, so the two cannot drift apart.
+
+template <class R, class Field>
+void run_attributes(R& run, const Field& field) {
+  field("id", run.id);
+  field("name", run.name);
+  field("note", run.note);
+  field("source", run.source);
+  field("program", run.program);
+  field("version", run.version);
+  field("device", run.device);
+  field("status", run.status);
+  field("reason", run.reason);
+  field("nodes", run.nodes);
+  field("ranks", run.ranks);
+  field("threads", run.threads);
+  field("cores", run.cores);
+  field("gpus", run.gpus);
+  field("wall_s", run.wall_s);
+  field("setup_s", run.setup_s);
+  field("breakdown_s", run.breakdown_s);
+  field("resolution_s", run.resolution_s);
+  field("verified", run.verified);
+  field("answer", run.answer);
+  field("remedy_of", run.remedy.of);
+  field("remedy_after", run.remedy.after);
+  field("remedy_finding", run.remedy.finding);
+  field("remedy_text", run.remedy.text);
+  field("remedy_kept", run.remedy.kept);
+  field("alters_answer", run.remedy.alters_answer);
+  field("work_keys", run.work_keys);
+  field("swept_keys", run.swept_keys);
+}
+
+template <class Column>
+void columns(const Routine& /*type*/, const Column& column) {
+  column("name", &Routine::name);
+  column("kind", &Routine::kind);
+  column("parent", &Routine::parent);
+  column("role", &Routine::role);
+  column("calls", &Routine::calls);
+  column("wall_s", &Routine::wall_s);
+  column("cpu_s", &Routine::cpu_s);
+  column("gpu_s", &Routine::gpu_s);
+  column("gpu_calls", &Routine::gpu_calls);
+  column("place", &Routine::place);
+  column("rest_s", &Routine::rest_s);
+}
+
+template <class Column>
+void columns(const Seat& /*type*/, const Column& column) {
+  column("host", &Seat::host);
+  column("cpus", &Seat::cpus);
+  column("cores", &Seat::cores);
+  column("numa_node", &Seat::numa_node);
+  column("gpu_name", &Seat::gpu_name);
+  column("gpu_uuid", &Seat::gpu_uuid);
+}
+
+template <class R, class Field>
+void rank_tables(R& run, const Field& field) {
+  field("wall_s", run.by_rank.wall_s);
+  field("gpu_s", run.by_rank.gpu_s);
+  field("calls", run.by_rank.calls);
+}
+
+template <class T>
+concept Optional = requires(T value) {
+  value.has_value();
+};
+
+template <class T>
+auto to_stored(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (Optional<T>) {
+    return value ? static_cast<double>(*value) : std::numeric_limits<double>::quiet_NaN();
+  } else {
+    return value;
+  }
+}
+
+template <class T, class Stored>
+T from_stored(const Stored& stored) {
+  if constexpr (std::is_enum_v<T>) {
+    const auto names = names_of(T{});
+    const auto found = std::find(names.begin(), names.end(), stored);
+    if (found == names.end()) throw std::runtime_error("unknown value '" + stored + "'");
+    return static_cast<T>(found - names.begin());
+  } else if constexpr (Optional<T>) {
+    if (!(std::abs(stored) < 9e18)) return std::nullopt;
+    return static_cast<typename T::value_type>(stored);
+  } else {
+    return stored;
+  }
+}
+
+template <class Row>
+void write_table(const Hdf5Group& group, const std::vector<Row>& rows) {
+  columns(Row{}, [&]<class T>(const char* name, T Row::*member) {
+    std::vector<decltype(to_stored(T{}))> column(rows.size());
+    std::ranges::transform(rows, column.begin(), to_stored<T>, member);
+    group.write(name, column);
+  });
+}
+
+template <class Row>
+std::vector<Row> read_table(const Hdf5Group& group) {
+  std::optional<std::vector<Row>> rows;
+  columns(Row{}, [&]<class T>(const char* name, T Row::*member) {
+    const auto column = [&] {
+      if constexpr (Optional<T>) {
+        return group.read_numbers(name);
+      } else {
+        return group.read_texts(name);
+      }
+    }();
+    if (!rows) rows.emplace(column.size());
+    if (column.size() != rows->size()) {
+      throw std::runtime_error(fmt::format("the column {} has the wrong length", name));
+    }
+    for (std::size_t i = 0; i < column.size(); ++i) (*rows)[i].*member = from_stored<T>(column[i]);
+  });
+  return std::move(*rows);
+}
+
+void write_values(const Hdf5Group& group, const Parameters& values) {
+  for (const auto& [key, value] : values) group.set_attribute(key, value);
+}
+
+void write_run(const Hdf5Group& group, const Run& run) {
+  run_attributes(run, [&]<class T>(const char* name, const T& value) {
+    if constexpr (Optional<T>) {
+      if (value) group.set_attribute(name, *value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      if (!value.empty()) group.set_attribute(name, value);
+    } else {
+      group.set_attribute(name, to_stored(value));
+    }
+  });
+  write_values(group.create("parameters"), run.parameters);
+  write_values(group.create("details"), run.details);
+  write_values(group.create("remedy_changes"), run.remedy.changes);
+  group.write("samples_s", run.samples_s);
+  group.write("iterations_s", run.iterations_s);
+  write_table(group.create("routines"), run.routines);
+  write_table(group.create("ranks"), run.seats);
+  const Hdf5Group by_rank = group.create("by_rank");
+  rank_tables(run, [&](const char* name, const auto& table) {
+    by_rank.write(name, table, run.seats.size());
+  });
+}
+
+/// The analysis walks from child to parent by name, and must come to an end.
+void check_routine_tree(const Run& run) {
+  std::set<std::string_view> names;
+  for (const Routine& routine : run.routines) {
+    if (routine.name.empty() || !names.insert(routine.name).second) {
+      throw std::runtime_error("the routine name '" + routine.name + "' is empty or repeated");
+    }
+    std::size_t depth = 0;
+    for (const Routine* at = &routine; at != nullptr; at = run.routine(at->parent)) {
+      if (++depth > run.routines.size()) {
+        throw std::runtime_error("the routine '" + routine.name + "' is inside itself");
+      }
+      if (at->parent.empty()) break;
+    }
+  }
+}
+
+Run read_run(const Hdf5Group& group) {
+  Run run;
+  const Parameters attributes = group.attributes();
+  run_attributes(run, [&]<class T>(const char* name, T& value) {
+    const auto stored = [&]<class Stored>(const Stored& /*type*/) {
+      const auto found = attributes.find_as<Stored>(name);
+      if (!found && (std::is_enum_v<T> || attributes.contains(name))) {
+        throw std::runtime_error(fmt::format("the attribute {} is absent or mistyped", name));
+      }
+      return found;
+    };
+    if constexpr (Optional<T>) {
+      value = stored(typename T::value_type{});
+    } else if (const auto found = stored(to_stored(value))) {
+      value = from_stored<T>(*found);
+    }
+  });
+  run.parameters = group.open("parameters").attributes();
+  run.details = group.open("details").attributes();
+  run.remedy.changes = group.open("remedy_changes").attributes();
+  run.samples_s = group.read_numbers("samples_s");
+  run.iterations_s = group.read_numbers("iterations_s");
+  run.routines = read_table<Routine>(group.open("routines"));
+  run.seats = read_table<Seat>(group.open("ranks"));
+  const Hdf5Group by_rank = group.open("by_rank");
+  rank_tables(run, [&](const char* name, auto& table) {
+    table = by_rank.read_numbers(name);
+    if (table.size() != run.seats.size() * run.routines.size()) {
+      throw std::runtime_error(fmt::format("by_rank/{} is not ranks by routines", name));
+    }
+  });
+  check_routine_tree(run);
+  return run;
+}
+
+}  // namespace
+
+bool looks_like_hdf5(std::string_view start) { return start.starts_with("\x89HDF\r\n\x1a\n"); }
+
+std::string encode_results(const Results& results) {
+  const Hdf5Group root = Hdf5Group::create_root();
+  root.set_attribute("format_version", format_version);
+  write_values(root.create("job"), results.job);
+  const Hdf5Group runs = root.create("runs");
+  for (std::size_t i = 0; i < results.runs.size(); ++i) {
+    write_run(runs.create(fmt::format("{:06}", i)), results.runs[i]);
+  }
+  return root.image();
+}
+
+Results decode_results(std::string_view image, const std::string& file_name) {
+  std::string where = file_name;
+  try {
+    const Hdf5Group root = Hdf5Group::open_root(image);
+    const auto version = root.attributes().find_as<std::int64_t>("format_version");
+    if (!version) {
+      throw std::runtime_error("is HDF5, but no gpugap results file: it has no format_version");
+    }
+    if (*version != format_version) {
+      throw std::runtime_error(fmt::format("has format version {}, and this gpugap reads version {}",
+                                           *version, format_version));
+    }
+    Results results{.job = root.open("job").attributes()};
+    const Hdf5Group runs = root.open("runs");
+    for (const auto& name : runs.children()) {
+      where = fmt::format("{}: runs/{}", file_name, name);
+      results.runs.push_back(read_run(runs.open(name)));
+    }
+    return results;
+  } catch (const std::runtime_error& error) {
+    throw InputError(fmt::format("{}: {}", where, error.what()));
+  }
+}
+
+}  // namespace gpugap

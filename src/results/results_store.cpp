@@ -1,0 +1,61 @@
+#include "results/results_store.hpp"
+
+#include <fmt/format.h>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+// A journal is a row of entries: a length in decimal, then a results file of one run.
+constexpr std::size_t length_digits = 16;
+
+std::filesystem::path journal_of(const std::filesystem::path& path) {
+  return path.string() + ".journal";
+}
+
+void replay_journal(const std::filesystem::path& journal, Runs& runs) {
+  const std::string content = read_file(journal, max_results_bytes);
+  std::string_view rest = content;
+  while (const auto length = parse_integer(rest.substr(0, length_digits))) {
+    // A job that was killed may leave half an entry. That run is simply done again.
+    if (*length <= 0 || rest.size() < length_digits + *length) return;
+    for (Run& run : decode_results(rest.substr(length_digits, *length), journal.string()).runs) {
+      if (find_run(runs, run.id) == nullptr) runs.push_back(std::move(run));
+    }
+    rest.remove_prefix(length_digits + *length);
+  }
+}
+
+}  // namespace
+
+ResultsStore::ResultsStore(std::filesystem::path path, Results results)
+    : path_(std::move(path)), results_(std::move(results)) {}
+
+Results ResultsStore::recover(const std::filesystem::path& path) {
+  Results results = decode_results(read_file(path, max_results_bytes), path.string());
+  if (std::filesystem::exists(journal_of(path))) replay_journal(journal_of(path), results.runs);
+  return results;
+}
+
+void ResultsStore::add(Run run) {
+  results_.runs.push_back(std::move(run));
+  if (Clock::now() >= next_refresh_) return save();
+  const std::string entry = encode_results({.runs = {results_.runs.back()}});
+  append_to_file(journal_of(path_), fmt::format("{:0{}}", entry.size(), length_digits) + entry);
+}
+
+void ResultsStore::save() {
+  constexpr int work_per_saving = 50;
+  const auto start = Clock::now();
+  // Before this job's first file, a journal can only be another job's.
+  if (results_.runs.size() == 1) std::filesystem::remove(journal_of(path_));
+  replace_file(path_, encode_results(results_));
+  std::filesystem::remove(journal_of(path_));
+  const auto end = Clock::now();
+  next_refresh_ = end + work_per_saving * (end - start);
+}
+
+}  // namespace gpugap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "results/results_file.hpp"
+
+namespace gpugap {
+
+/// Keeps a job's finished runs safe. Each goes to FILE.journal at once, and FILE is refreshed
+/// only as often as keeps saving a small share of the job.
+class ResultsStore {
+ public:
+  /// Starts from `results`, which are new or came from recover().
+  ResultsStore(std::filesystem::path path, Results results);
+
+  /// All that an earlier job left at `path`, journal included.
+  static Results recover(const std::filesystem::path& path);
+
+  void add(Run run);
+  /// Brings the file up to date and removes the journal.
+  void save();
+
+  const Runs& runs() const { return results_.runs; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::filesystem::path path_;
+  Results results_;
+  Clock::time_point next_refresh_{};
+};
+
+}  // namespace gpugap

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/parameters.hpp"
+
+namespace gpugap {
+
+using Seconds = std::optional<double>;
+using Count = std::optional<std::int64_t>;
+
+enum class Source { driver, log, trace };
+enum class Device { cpu, gpu };
+enum class Status { ok, skipped, failed, incomplete };
+enum class Kind { fft, blas, conv, eigensolver, exchange, copy, alloc, plan, sync, setup, other };
+
+/// How a routine's time relates to the others'.
+enum class Role {
+  step,   ///< Disjoint from its siblings: a row of the attribution.
+  frame,  ///< Holds steps. The attribution looks through it.
+  total,  ///< Cuts across the steps: evidence, never added to them.
+};
+
+/// Where a routine of a GPU run does its work, as far as the source knows.
+enum class Place { unknown, host, device };
+
+constexpr auto names_of(Place /*type*/) { return std::array{"unknown", "host", "device"}; }
+constexpr auto names_of(Source /*type*/) { return std::array{"driver", "log", "trace"}; }
+constexpr auto names_of(Device /*type*/) { return std::array{"cpu", "gpu"}; }
+constexpr auto names_of(Role /*type*/) { return std::array{"step", "frame", "total"}; }
+constexpr auto names_of(Status /*type*/) {
+  return std::array{"ok", "skipped", "failed", "incomplete"};
+}
+constexpr auto names_of(Kind /*type*/) {
+  return std::array{"fft",   "blas", "conv", "eigensolver", "exchange", "copy",
+                    "alloc", "plan", "sync", "setup",       "other"};
+}
+
+template <class Enum>
+std::string name_of(Enum value) {
+  return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+/// Figures are per sample and the slowest rank's, or as a log prints them.
+struct Routine {
+  std::string name;  ///< Unique in its run.
+  Kind kind = Kind::other;
+  std::string parent;  ///< Empty at the top.
+  Role role = Role::step;
+  Count calls;
+  Seconds wall_s;
+  Seconds cpu_s;
+  Seconds gpu_s;
+  Count gpu_calls;
+  Place place = Place::unknown;
+  /// What no step accounts for, estimated, in a frame that shares its steps with other callers.
+  Seconds rest_s;
+
+  /// The oldest logs have only CPU times.
+  Seconds seconds() const { return wall_s ? wall_s : cpu_s; }
+};
+
+/// Where one rank ran.
+struct Seat {
+  std::string host;
+  std::string cpus;  ///< As Linux lists them: "0-3,8".
+  Count cores;
+  Count numa_node;
+  std::string gpu_name;
+  std::string gpu_uuid;
+};
+
+/// Every rank's figures, row by row; the columns follow Run::routines. Unknown is NaN.
+struct RankTable {
+  std::vector<double> wall_s;
+  std::vector<double> gpu_s;
+  std::vector<double> calls;
+};
+
+/// What makes a run a try at mending another.
+struct RemedyTry {
+  std::string of;     ///< The variant's id. Empty in a run that is no remedy.
+  std::string after;  ///< The run it changes: the variant, or the last try that was kept.
+  std::string finding;
+  std::string text;
+  Parameters changes;  ///< Against `after`.
+  bool kept = false;
+  bool alters_answer = false;
+};
+
+/// One measurement, from any source. What is not known is absent or empty, never 0.
+struct Run {
+  std::string id;
+  std::string name;
+  std::string note;
+  Source source = Source::driver;
+  std::string program;
+  std::string version;
+  Device device = Device::cpu;
+  Status status = Status::ok;
+  std::string reason;
+
+  Count nodes;
+  Count ranks;
+  Count threads;  ///< Per rank.
+  Count cores;
+  Count gpus;
+
+  Seconds wall_s;
+  Seconds setup_s;
+  Seconds breakdown_s;   ///< The pass that the routines were timed in, which timers lengthen.
+  Seconds resolution_s;  ///< How coarsely a log prints its total.
+  std::vector<double> samples_s;
+  std::vector<double> iterations_s;  ///< A log's first iterations, which even a killed job has.
+
+  std::optional<bool> verified;
+  std::optional<double> answer;  ///< A figure that every way of doing this work must reproduce.
+  RemedyTry remedy;
+
+  Parameters parameters;
+  Names work_keys;   ///< The parameters that define the work, and not the way it is done.
+  Names swept_keys;  ///< The parameters that the case varies.
+  Parameters details;
+
+  std::vector<Routine> routines;
+  std::vector<Seat> seats;
+  RankTable by_rank;
+
+  const Routine* routine(std::string_view wanted) const;
+  bool is_remedy() const { return !remedy.of.empty(); }
+  /// Finished with a right result and a time, so that it may be compared.
+  bool is_timed() const { return status == Status::ok && wall_s > 0.0; }
+  Parameters work() const { return parameters.only(work_keys); }
+  /// Leaves only what does not grow with the number of ranks.
+  void drop_tables();
+};
+
+using Runs = std::vector<Run>;
+
+const Run* find_run(const Runs& runs, std::string_view id);
+
+/// Marks a run whose result is wrong, and takes away its times, which mean nothing.
+void reject_result(Run& run, const std::string& fault);
+
+/// Whether two answers agree as closely as runs of the same work must.
+bool answers_agree(double a, double b);
+
+}  // namespace gpugap

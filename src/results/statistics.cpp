@@ -1,0 +1,43 @@
+#include "results/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpugap {
+
+double median(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double spread(const std::vector<double>& values) {
+  constexpr double normal_sigma_per_deviation = 1.4826;
+  const double middle = median(values);
+  std::vector<double> deviations(values.size());
+  std::ranges::transform(values, deviations.begin(),
+                         [&](double value) { return std::abs(value - middle); });
+  return normal_sigma_per_deviation * median(deviations);
+}
+
+double median_error(const std::vector<double>& values) {
+  constexpr double median_over_mean_error = 1.2533;
+  if (values.empty()) return 0;
+  return median_over_mean_error * spread(values) / std::sqrt(static_cast<double>(values.size()));
+}
+
+double noise_between(const Run& a, const Run& b) {
+  // Two launches of one case differ by this much, however steady each is.
+  constexpr double launch_to_launch = 0.03;
+  return std::max({launch_to_launch * std::min(a.wall_s.value_or(0), b.wall_s.value_or(0)),
+                   // Neighbouring samples drift together, so many of them do not undo the spread.
+                   std::hypot(spread(a.samples_s), spread(b.samples_s)),
+                   3 * std::hypot(median_error(a.samples_s), median_error(b.samples_s)),
+                   a.resolution_s.value_or(0), b.resolution_s.value_or(0)});
+}
+
+bool beats(const Run& a, const Run& b) {
+  return a.is_timed() && b.is_timed() && *b.wall_s - *a.wall_s > noise_between(a, b);
+}
+
+}  // namespace gpugap

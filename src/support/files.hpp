@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gpugap {
+
+/// Throws InputError if the file cannot be read or is longer than `limit` bytes.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+/// Writes under another name, flushes and renames, so that nobody meets half a file.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+void append_to_file(const std::filesystem::path& path, std::string_view content);
+
+/// Throws InputError if `path` cannot be written, or exists and may not be replaced.
+void check_output_path(const std::filesystem::path& path, bool may_replace);
+
+/// The folder of the driver and the back-end modules, found from the running program.
+std::filesystem::path private_folder();
+
+}  // namespace gpugap

@@ -1,0 +1,172 @@
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace gpugap {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number value{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+/// The length of the printable UTF-8 character that starts `text`, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
+  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
+  const std::size_t length = 2 + (byte(0) >= 0xe0 ? 1 : 0) + (byte(0) >= 0xf0 ? 1 : 0);
+  if (text.size() < length) return 0;
+  unsigned code = byte(0) & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((byte(i) & 0xc0U) != 0x80) return 0;
+    code = code << 6U | (byte(i) & 0x3fU);
+  }
+  constexpr std::array<unsigned, 3> smallest{0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code < 0xe000;
+  return code >= smallest.at(length - 2) && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
+
+bool is_unit(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" ,.;:)"));
+  return word == "s" || word == "ms" || word == "us";
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  const auto first = text.find_first_not_of(blank);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+    parts.push_back(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  return parse_whole<std::int64_t>(text);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const auto value = parse_whole<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::string suggest(std::string_view wrong, const std::vector<std::string>& valid) {
+  const std::string typed = lower_case(wrong.substr(0, 64));
+  const auto distance = [&](const std::string& name) {
+    const std::string lower = lower_case(name);
+    const std::size_t edits = edit_distance(typed, lower);
+    const bool related = typed.size() > 2 && (contains(lower, typed) || contains(typed, lower));
+    return related ? std::min<std::size_t>(edits, 2) : edits;
+  };
+  const auto nearest = std::ranges::min_element(valid, {}, distance);
+  if (nearest != valid.end() && distance(*nearest) <= std::max<std::size_t>(2, typed.size() / 3)) {
+    return fmt::format("did you mean '{}'?", *nearest);
+  }
+  return "choose from " + join(valid, ", ");
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  return fmt::format("{} {}{}", count, noun, noun.ends_with('s') ? "es" : "s");
+}
+
+std::string format_seconds(double seconds) {
+  const double size = std::abs(seconds);
+  if (size == 0) return "0 s";
+  if (size >= 0.9995) return fmt::format("{:.2f} s", seconds);
+  const bool milli = size >= 0.9995e-3;
+  const double scaled = seconds * (milli ? 1e3 : 1e6);
+  const int decimals = (std::abs(scaled) < 99.95 ? 1 : 0) + (std::abs(scaled) < 9.995 ? 1 : 0);
+  return fmt::format("{:.{}f} {}", scaled, decimals, milli ? "ms" : "us");
+}
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 2, units.at(unit));
+}
+
+std::size_t display_width(std::string_view text) {
+  return std::ranges::count_if(text, starts_character);
+}
+
+std::vector<std::string> wrap(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines;
+  while (display_width(text) > width) {
+    std::size_t end = 0;
+    for (std::size_t seen = 0; seen < width || !starts_character(text[end]); ++end) {
+      if (starts_character(text[end])) ++seen;
+    }
+    auto space = text.rfind(' ', end);
+    // A unit stays with its number.
+    if (space != std::string_view::npos && space > 0 && is_unit(text.substr(space + 1))) {
+      space = text.rfind(' ', space - 1);
+    }
+    const bool at_space = space != std::string_view::npos && !trim(text.substr(0, space)).empty();
+    lines.emplace_back(text.substr(0, at_space ? space : end));
+    text.remove_prefix(at_space ? space + 1 : end);
+  }
+  lines.emplace_back(text);
+  return lines;
+}
+
+std::string printable(std::string_view text) {
+  std::string clean;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    clean += length == 0 ? "?" : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return clean;
+}
+
+}  // namespace gpugap

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpugap {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// The whole of `text` as a number, whatever the locale.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<double> parse_number(std::string_view text);
+
+/// "did you mean 'grid'?" where one name is close, and else the list of all.
+std::string suggest(std::string_view wrong, const std::vector<std::string>& valid);
+
+/// "1 rank", "4 ranks".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// "1674.34 s", "81.4 ms", "3.20 us".
+std::string format_seconds(double seconds);
+/// "1.50 GiB".
+std::string format_bytes(double bytes);
+
+/// Characters, not bytes.
+std::size_t display_width(std::string_view text);
+/// Lines of at most `width` characters, broken at spaces where there are any.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+/// Replaces control characters and invalid UTF-8, so that users' text cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace gpugap

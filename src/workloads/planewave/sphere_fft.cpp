@@ -1,0 +1,113 @@
+#include "workloads/planewave/sphere_fft.hpp"
+
+#include "workloads/planewave/routines.hpp"
+
+namespace gpugap::planewave {
+namespace {
+
+Complex* values_of(const Buffer& buffer) { return reinterpret_cast<Complex*>(buffer.get()); }
+
+void transform(const std::unique_ptr<FftPlan>& plan, Direction direction, Complex* values) {
+  if (plan) plan->execute(direction, values, values);
+}
+
+}  // namespace
+
+SphereFft::SphereFft(Stage& stage, const Sphere& sphere, const std::string& clock, bool batched)
+    : stage_(stage),
+      sphere_(sphere),
+      clock_(stage.context.profile.declare({clock, Kind::fft, "", Role::total})),
+      batched_(batched),
+      planes_(share_of(sphere.grid[0], stage.pool.size(), stage.pool.rank())),
+      columns_(sphere.grid[1] * sphere.grid[2]),
+      own_sticks_(sphere.sticks_of_rank[stage.pool.rank()]),
+      slots_(stage.transfers, sphere.slots),
+      mirrors_(stage.transfers, sphere.mirrors),
+      sources_(stage.transfers, sphere.sources),
+      stick_of_column_(stage.transfers, sphere.stick_of_column),
+      homes_(stage.transfers, sphere.homes) {}
+
+Index SphereFft::transforms_for(Index functions) const {
+  return divide_up(functions, sphere_.half ? 2 : 1);
+}
+
+Index SphereFft::capacity(Backend& on) const {
+  if (!batched_) return 1;
+  return std::min(transforms_per_call(on.is_gpu()),
+                  transforms_for(stage_.context.parameters.integer("bands")));
+}
+
+Index SphereFft::functions_per_call(Backend& on) const { return capacity(on) * (sphere_.half ? 2 : 1); }
+
+SphereFft::Workspace& SphereFft::workspace(Backend& on) {
+  if (const auto found = workspaces_.find(&on); found != workspaces_.end()) return found->second;
+  const auto room = [&](Index count) { return on.allocate(count * capacity(on) * sizeof(Complex)); };
+  Workspace made{room(sphere_.grid[0] * own_sticks_),
+                 room(stage_.pool.size() > 1 ? planes_.count * homes_.size() : 0), room(points())};
+  return workspaces_.emplace(&on, std::move(made)).first->second;
+}
+
+SphereFft::Plans& SphereFft::plans(Backend& on, Index transforms) {
+  auto& known = workspace(on).plans;
+  if (const auto found = known.find(transforms); found != known.end()) return found->second;
+  const auto plan = [&](const FftShape& shape) {
+    return shape.batch == 0 ? nullptr : on.plan_fft(shape, Direction::both);
+  };
+  const Grid& grid = sphere_.grid;
+  Plans made{.sticks = plan({.lengths = {grid[0]},
+                             .batch = transforms * own_sticks_,
+                             .in_place = true,
+                             .interleaved = true}),
+             .planes = plan({.lengths = {grid[1], grid[2]},
+                             .batch = transforms * planes_.count,
+                             .in_place = true}),
+             .outward = {.element_bytes = sizeof(Complex)}};
+  for (int peer = 0; peer < stage_.pool.size(); ++peer) {
+    made.outward.send.push_back(share_of(grid[0], stage_.pool.size(), peer).count * transforms * own_sticks_);
+    made.outward.receive.push_back(planes_.count * transforms * sphere_.sticks_of_rank[peer]);
+  }
+  made.inward = {made.outward.receive, made.outward.send, sizeof(Complex)};
+  return known.emplace(transforms, std::move(made)).first->second;
+}
+
+Complex* SphereFft::grid(Backend& on) { return values_of(workspace(on).planes); }
+
+Complex* SphereFft::to_grid(Backend& on, const Complex* coefficients, Index functions) {
+  const auto timed = stage_.context.profile.scope(clock_, on.clock());
+  const Index transforms = transforms_for(functions);
+  const Index rows = planes_.count * transforms;
+  const Plans& plan = plans(on, transforms);
+  Complex* sticks = values_of(workspace(on).sticks);
+  Complex* exchanged = stage_.pool.size() > 1 ? values_of(workspace(on).exchanged) : sticks;
+
+  on.launch(sphere_.grid[0], own_sticks_,
+            kernels::FillSticks{sticks, coefficients, sources_.read(on), own_sticks_, sphere_.size(),
+                                transforms, functions, sphere_.origin, sphere_.half});
+  transform(plan.sticks, Direction::inverse, sticks);
+  if (exchanged != sticks) stage_.exchanger.all_to_all(on, stage_.pool, sticks, exchanged, plan.outward);
+  on.launch(rows, columns_,
+            kernels::FillPlanes{grid(on), exchanged, stick_of_column_.read(on), homes_.read(on), rows, columns_});
+  transform(plan.planes, Direction::inverse, grid(on));
+  return grid(on);
+}
+
+void SphereFft::to_sphere(Backend& on, Complex* coefficients, Index functions, bool add) {
+  const auto timed = stage_.context.profile.scope(clock_, on.clock());
+  const Index transforms = transforms_for(functions);
+  const Index rows = planes_.count * transforms;
+  const Plans& plan = plans(on, transforms);
+  Complex* sticks = values_of(workspace(on).sticks);
+  Complex* exchanged = stage_.pool.size() > 1 ? values_of(workspace(on).exchanged) : sticks;
+
+  transform(plan.planes, Direction::forward, grid(on));
+  on.launch(rows, homes_.size(), kernels::ReadPlanes{exchanged, grid(on), homes_.read(on), rows, columns_});
+  if (exchanged != sticks) stage_.exchanger.all_to_all(on, stage_.pool, exchanged, sticks, plan.inward);
+  transform(plan.sticks, Direction::forward, sticks);
+  on.launch(transforms, sphere_.size(),
+            kernels::ReadSticks{coefficients, sticks, slots_.read(on),
+                                sphere_.half ? mirrors_.read(on) : nullptr, own_sticks_,
+                                sphere_.size(), transforms, functions, sphere_.origin,
+                                1 / static_cast<double>(points_of(sphere_.grid)), add});
+}
+
+}  // namespace gpugap::planewave

@@ -1,0 +1,50 @@
+#include "workloads/specs.hpp"
+
+#include <fmt/format.h>
+
+namespace gpugap {
+
+const std::vector<WorkloadSpec>& workload_specs() {
+  static const std::vector<WorkloadSpec> specs{fft_spec(), planewave_spec()};
+  return specs;
+}
+
+Key exchange_key() {
+  return {.name = "exchange",
+          .type = KeyType::choice,
+          .fallback = "auto",
+          .words = {"auto", "alltoall", "device"},
+          .help = "alltoall goes through the host; device needs a CUDA-aware MPI; auto is the "
+                  "fastest that this MPI has"};
+}
+
+void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
+                           std::vector<Remedy>& remedies) {
+  const std::int64_t ranks = run.integer("ranks");
+  if (ranks > run.integer("pools") && run.is("exchange", "alltoall") && headroom.cuda_aware_mpi) {
+    remedies.push_back({.finding = "exchange_bound",
+                        .changes = {{"exchange", "device"}},
+                        .text = "Pass device pointers to MPI, and stage nothing through the host."});
+  }
+  if (ranks > run.integer("pools") && ranks > headroom.gpus) {
+    remedies.push_back({.finding = "exchange_bound",
+                        .changes = {{"ranks", headroom.gpus}, {"pools", std::int64_t{1}}},
+                        .text = "Run one rank per GPU, so that no data leaves a GPU to return to it."});
+  }
+}
+
+double product_of(const Integers& lengths) {
+  double product = 1;
+  for (const auto length : lengths) product *= static_cast<double>(length);
+  return product;
+}
+
+std::optional<Objection> object_to_size(const std::string& key, const Integers& lengths,
+                                        double factor) {
+  constexpr double most_elements = 0x1p56;
+  if (product_of(lengths) * factor <= most_elements) return std::nullopt;
+  return Objection{key, fmt::format("{:.3g} elements are past the limit of 2^56",
+                                    product_of(lengths) * factor)};
+}
+
+}  // namespace gpugap

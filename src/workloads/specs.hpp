@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "cases/spec.hpp"
+
+namespace gpugap {
+
+const std::vector<WorkloadSpec>& workload_specs();
+
+WorkloadSpec fft_spec();
+WorkloadSpec planewave_spec();
+
+/// Shared by the workloads that spread a grid over ranks.
+Key exchange_key();
+/// Ways to spend less on the exchange that every such workload has.
+void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
+                           std::vector<Remedy>& remedies);
+/// Objects to lengths whose product, times `factor`, could overflow an index.
+std::optional<Objection> object_to_size(const std::string& key, const Integers& lengths,
+                                        double factor);
+double product_of(const Integers& lengths);
+
+}  // namespace gpugap

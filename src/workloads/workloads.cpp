@@ -1,0 +1,13 @@
+#include "workloads/workloads.hpp"
+
+#include <map>
+
+namespace gpugap {
+
+std::unique_ptr<Workload> make_workload(const std::string& name, const Context& context) {
+  static const std::map<std::string, decltype(&make_fft)> makers{{"fft", make_fft},
+                                                                 {"planewave", make_planewave}};
+  return makers.at(name)(context);
+}
+
+}  // namespace gpugap

@@ -1,0 +1,34 @@
+add_executable(unit_tests
+  unit/cases_test.cpp unit/compare_test.cpp unit/findings_test.cpp unit/placement_test.cpp
+  unit/results_test.cpp unit/text_test.cpp unit/timing_test.cpp)
+target_link_libraries(unit_tests PRIVATE gpugap_report gpugap_specs gpugap_timing gpugap_platform
+  gpugap_warnings GTest::gtest_main)
+
+gpugap_library(doubles FOLDER doubles SOURCES fake_gpu.cpp PUBLIC gpugap_backends gpugap_platform)
+
+# The real driver with a GPU made of host memory, for the paths that no CPU run takes.
+add_executable(fake_gpu_driver doubles/fake_gpu_driver.cpp)
+target_link_libraries(fake_gpu_driver PRIVATE gpugap_doubles gpugap_driver_main gpugap_warnings)
+
+add_executable(mpi_tests mpi/main.cpp mpi/fft_test.cpp mpi/planewave_test.cpp mpi/team_test.cpp)
+target_link_libraries(mpi_tests PRIVATE gpugap_workloads gpugap_doubles gpugap_warnings GTest::gtest
+  MPI::MPI_CXX)
+if(TARGET FFTW3::mpi)
+  target_link_libraries(mpi_tests PRIVATE FFTW3::mpi)
+  target_compile_definitions(mpi_tests PRIVATE GPUGAP_HAVE_FFTW_MPI)
+endif()
+
+# Beside the CUDA module, where the GPU tests look for it.
+set_target_properties(unit_tests fake_gpu_driver mpi_tests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}")
+# Tests are mostly assertions, which take long to optimise and gain nothing by it.
+target_compile_options(unit_tests PRIVATE -O0)
+target_compile_options(mpi_tests PRIVATE -O1)
+
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+foreach(ranks 1 2 3 4)
+  add_test(NAME mpi_${ranks}_ranks
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_loopback" "${MPIEXEC_EXECUTABLE}" -n ${ranks}
+            $<TARGET_FILE:mpi_tests> --gtest_brief=1)
+  set_tests_properties(mpi_${ranks}_ranks PROPERTIES TIMEOUT 300)
+endforeach()

@@ -1,0 +1,142 @@
+#include "doubles/fake_gpu.hpp"
+
+#include <sys/mman.h>
+
+#include <map>
+#include <thread>
+
+#include "backends/cpu/backend.hpp"
+#include "platform/host.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+double setting(const char* name, double fallback) { return parse_number(environment(name)).value_or(fallback); }
+
+std::map<std::byte*, std::size_t>& regions() {
+  static std::map<std::byte*, std::size_t> all;
+  return all;
+}
+
+/// Device memory can be used while one of these lives.
+struct Access {
+  Access() { protect(PROT_READ | PROT_WRITE); }
+  Access(const Access&) = delete;
+  Access& operator=(const Access&) = delete;
+  ~Access() { protect(PROT_NONE); }
+
+  static void protect(int rights) {
+    for (const auto& [start, bytes] : regions()) mprotect(start, bytes, rights);
+  }
+};
+
+template <class Call>
+auto on_device(const Call& call) {
+  const Access access;
+  return call();
+}
+
+class FakePlan final : public FftPlan {
+ public:
+  FakePlan(std::unique_ptr<FftPlan> real, std::string fault) : real_(std::move(real)), fault_(std::move(fault)) {}
+
+  void execute(Direction direction, void* in, void* out) override {
+    constexpr int calls_before_throwing = 3;
+    if (fault_ == "throw" && ++calls_ > calls_before_throwing) throw std::runtime_error("the fake GPU fell over");
+    const Access access;
+    const bool forward = direction == Direction::forward;
+    // The wrong sign in both directions: a round trip alone would pass.
+    if (fault_ == "conjugate") direction = forward ? Direction::inverse : Direction::forward;
+    real_->execute(direction, in, out);
+    if (forward && fault_ == "one_element") static_cast<double*>(out)[7] += 1e-6;
+    if (forward && fault_ == "nan") static_cast<double*>(out)[7] = std::nan("");
+  }
+
+  std::string method() const override { return "fake"; }
+
+ private:
+  std::unique_ptr<FftPlan> real_;
+  std::string fault_;
+  int calls_ = 0;
+};
+
+class FakeGpu final : public CpuBackend, private DeviceClock {
+ public:
+  explicit FakeGpu(std::string fault) : fault_(std::move(fault)) {}
+
+  DeviceClock* clock() override { return this; }
+  double free_memory() override { return setting("FAKE_GPU_BYTES", 1e12); }
+
+  Buffer allocate(std::size_t bytes) override {
+    void* start = mmap(nullptr, bytes + 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    regions()[static_cast<std::byte*>(start)] = bytes + 1;
+    return {static_cast<std::byte*>(start),
+            [](std::byte* owned) { munmap(owned, regions().extract(owned).mapped()); }};
+  }
+
+  void upload(void* to, const void* host, std::size_t bytes) override { copy(to, host, bytes); }
+  void download(void* host, const void* from, std::size_t bytes) override { copy(host, from, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    on_device([&] { CpuBackend::copy(to, from, bytes); });
+  }
+  void copy_blocks(const BlockCopy& blocks) override {
+    on_device([&] { CpuBackend::copy_blocks(blocks); });
+  }
+  void fill(void* to, unsigned char byte, std::size_t bytes) override {
+    on_device([&] { CpuBackend::fill(to, byte, bytes); });
+  }
+  void gemm(const Gemm& product) override {
+    on_device([&] { CpuBackend::gemm(product); });
+  }
+  void solve(const EigenProblem& problem) override {
+    on_device([&] { CpuBackend::solve(problem); });
+  }
+  void launch(Index rows, Index columns, const Kernel& kernel) override {
+    on_device([&] { CpuBackend::launch(rows, columns, kernel); });
+  }
+
+  double sum(Index count, const Summand& summand) override {
+    const bool biased = fault_ == "biased_sum" && std::holds_alternative<kernels::LocalXc>(summand);
+    return on_device([&] { return CpuBackend::sum(count, summand); }) * (biased ? 1 + 1e-7 : 1);
+  }
+
+  std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) override {
+    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(setting("FAKE_GPU_PLAN_MS", 0)));
+    return std::make_unique<FakePlan>(CpuBackend::plan_fft(shape, direction), fault_);
+  }
+
+ private:
+  void start() noexcept override { starts_.push_back(steady_seconds()); }
+  double stop() noexcept override {
+    const double seconds = steady_seconds() - starts_.back();
+    starts_.pop_back();
+    return seconds;
+  }
+
+  std::string fault_;
+  std::vector<double> starts_;
+};
+
+class FakeProvider final : public GpuProvider {
+ public:
+  std::vector<Gpu> list() override {
+    std::vector<Gpu> gpus;
+    for (int i = 0; i < static_cast<int>(setting("FAKE_GPUS", 1)); ++i) gpus.push_back({std::to_string(i), "fake"});
+    return gpus;
+  }
+
+  std::unique_ptr<Backend> open(const std::string& uuid) override {
+    const std::string faulty = environment("FAKE_GPU_FAULTY");
+    return std::make_unique<FakeGpu>(faulty.empty() || faulty == uuid ? environment("FAKE_GPU_FAULT") : "");
+  }
+};
+
+}  // namespace
+
+GpuProvider& fake_gpus() {
+  static FakeProvider provider;
+  return provider;
+}
+
+}  // namespace gpugap

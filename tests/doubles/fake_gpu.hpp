@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backends/backend.hpp"
+
+namespace gpugap {
+
+/// GPUs made of host memory that faults whenever the host touches it outside a back-end call, so a
+/// forgotten copy crashes the test. The environment steers them:
+///   FAKE_GPUS         how many (1)
+///   FAKE_GPU_BYTES    their free memory
+///   FAKE_GPU_PLAN_MS  what a plan costs
+///   FAKE_GPU_FAULT    one_element, conjugate, nan, biased_sum or throw
+///   FAKE_GPU_FAULTY   the one GPU that has the fault (all)
+GpuProvider& fake_gpus();
+
+}  // namespace gpugap

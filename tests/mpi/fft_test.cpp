@@ -1,0 +1,121 @@
+#include <random>
+
+#ifdef GPUGAP_HAVE_FFTW_MPI
+#include <fftw3-mpi.h>
+#endif
+
+#include "on_each_backend.hpp"
+#include "workloads/fft/reference.hpp"
+#include "workloads/fft/transform.hpp"
+#include "workloads/workloads.hpp"
+
+namespace gpugap {
+namespace {
+
+class Fft : public OnEachBackend {
+ protected:
+  Parameters random_case() {
+    const auto up_to = [&](Index most) { return 1 + static_cast<Index>(random_() % most); };
+    const auto either = [&](const char* a, const char* b) { return random_() % 2 == 0 ? a : b; };
+    Integers grid(std::min<Index>(up_to(5), 3));
+    for (auto& length : grid) length = up_to(grid.size() == 1 ? 1500 : 14);
+    return {{"grid", grid},
+            {"batch", up_to(5)},
+            {"pools", up_to(2) == 1 ? 1 : up_to(ranks().size())},
+            {"transform", either("c2c", "r2c")},
+            {"precision", either("fp64", "fp32")},
+            {"decomposition", either("slab", "pencil")},
+            {"plan", up_to(4) == 1 ? "every_call" : "once"},
+            {"allocate", either("once", "every_call")},
+            {"data", either("resident", "host")}};
+  }
+
+  void expect_right(const Parameters& values) {
+    const auto workload = make_fft(context("fft", values));
+    workload->pass();
+    EXPECT_EQ(workload->check().fault, "") << values.label();
+  }
+
+ private:
+  std::mt19937 random_{2026};
+};
+
+TEST_P(Fft, RandomCasesMatchADirectDft) {
+  for (int i = 0; i < 60; ++i) expect_right(random_case());
+}
+
+TEST_P(Fft, EdgesMatchADirectDft) {
+  for (const Integers& grid : {Integers{1}, {2}, {1, 1, 1}, {1, 9, 4}, {2, 1, 7}, {5, 6, 1}, {1031}, {17, 19, 23}}) {
+    for (const char* transform : {"c2c", "r2c"}) {
+      expect_right({{"grid", grid}, {"transform", transform}, {"precision", "fp32"}, {"batch", Index{3}}});
+    }
+  }
+  // Many odd-sized transforms, whose chunks must stay aligned.
+  expect_right({{"grid", Integers{15}}, {"transform", "r2c"}, {"precision", "fp32"}, {"batch", Index{20011}}});
+}
+
+#ifdef GPUGAP_HAVE_FFTW_MPI
+/// The whole spectrum of one grid of the batch, on every rank, as [x][y][z].
+std::vector<Complex> fftw_mpi_spectrum(const fft::Reference& input, const Communicator& ranks,
+                                       const std::array<Index, 3>& grid, Index member) {
+  fftw_init_threads();
+  fftw_mpi_init();
+  const auto [nx, ny, nz] = grid;
+  std::ptrdiff_t planes = 0;
+  std::ptrdiff_t first = 0;
+  std::vector<Complex> own(fftw_mpi_local_size_3d(nx, ny, nz, MPI_COMM_WORLD, &planes, &first) + 1);
+  auto* data = reinterpret_cast<fftw_complex*>(own.data());
+  fftw_plan plan = fftw_mpi_plan_dft_3d(nx, ny, nz, data, data, MPI_COMM_WORLD, FFTW_FORWARD, FFTW_ESTIMATE);
+  for (Index i = 0; i < planes * ny * nz; ++i) {
+    own[i] = input.signal_at({member, first + i / nz / ny, i / nz % ny, i % nz});
+  }
+  fftw_execute(plan);
+  fftw_destroy_plan(plan);
+  std::vector<Complex> whole(nx * ny * nz);
+  std::copy_n(own.begin(), planes * ny * nz, whole.begin() + first * ny * nz);
+  ranks.sum({&whole[0].re, 2 * whole.size()});
+  return whole;
+}
+
+TEST_P(Fft, WholeGridsEqualThoseOfFftwMpi) {
+  for (int i = 0; i < 30; ++i) {
+    Parameters values = random_case();
+    // The last has fewer planes than three or four ranks.
+    values["grid"] = std::array{Integers{12, 10, 9}, Integers{7, 5, 16}, Integers{2, 3, 6}}.at(i % 3);
+    const Context run = context("fft", values);
+    const fft::Layout layout = fft::lay_out(run.parameters, ranks().rank());
+    const fft::Reference reference(run.parameters, layout);
+    const std::size_t bytes = layout.work_elements * sizeof(Complex);
+    const Buffer on_host = host().allocate(bytes);
+    const std::array arrays{device().allocate(bytes), device().allocate(bytes), device().allocate(bytes)};
+    reference.write_signal(on_host.get());
+    device().upload(arrays[0].get(), on_host.get(), bytes);
+    fft::Transform transform(run, layout);
+    transform.forward(arrays[0].get(), arrays[1].get(), arrays[2].get());
+    device().download(on_host.get(), arrays[1].get(), bytes);
+
+    const auto [nx, ny, nz] = layout.grid;
+    double worst = 0;
+    double compared = 0;
+    for (Index member = 0; member < values.integer("batch"); ++member) {
+      const std::vector<Complex> expected = fftw_mpi_spectrum(reference, ranks(), layout.grid, member);
+      for (Index at = 0; at < nx * ny * nz; ++at) {
+        const fft::Point point{member, at / nz / ny, at / nz % ny, at % nz};
+        if (!layout.spectrum.holds(point)) continue;
+        worst += (reference.spectrum_at(on_host.get(), point) - expected[at]).norm();
+        compared += 1;
+      }
+    }
+    const Index kept = values.is("transform", "r2c") ? nz / 2 + 1 : nz;
+    EXPECT_EQ(ranks().sum(compared), values.integer("batch") * nx * ny * kept) << values.label();
+    EXPECT_LT(std::sqrt(worst), values.is("precision", "fp64") ? 2e-12 : 1e-3) << values.label();
+  }
+}
+#else
+TEST_P(Fft, WholeGridsEqualThoseOfFftwMpi) { GTEST_SKIP() << "FFTW-MPI is not installed"; }
+#endif
+
+INSTANTIATE_TEST_SUITE_P(On, Fft, each_backend(), backend_name);
+
+}  // namespace
+}  // namespace gpugap

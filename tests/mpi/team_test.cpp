@@ -1,0 +1,50 @@
+#include "platform/team.hpp"
+
+#include <gtest/gtest.h>
+
+#include "support/error.hpp"
+
+namespace gpugap {
+namespace {
+
+TEST(Team, AFailureAtAnyStepOnAnyRankReachesAll) {
+  constexpr int steps = 5;
+  const auto team = Team::everyone()->part(true);
+  const Communicator all = team->all();
+  for (int culprit = 0; culprit < all.size(); ++culprit) {
+    for (int fatal_step = 0; fatal_step < steps; ++fatal_step) {
+      const auto failure = team->attempt([&] {
+        int step = 0;
+        const auto maybe_fail = [&] {
+          if (step++ == fatal_step && all.rank() == culprit) throw std::runtime_error("planted");
+        };
+        maybe_fail();
+        const Communicator rows = all.split(all.rank() / 2);
+        maybe_fail();
+        const Communicator columns = all.split(all.rank() % 2);
+        maybe_fail();
+        rows.sum(1.0);
+        maybe_fail();
+        columns.sum(1.0);
+        maybe_fail();
+      });
+      EXPECT_EQ(failure.value_or(Failure{}).message, "planted");
+      EXPECT_EQ(failure.value_or(Failure{}).rank, culprit);
+      EXPECT_EQ(all.sum(1.0), all.size()) << "the team must still work";
+    }
+  }
+}
+
+TEST(Team, SaysWhetherAllRanksMetTheSameInputError) {
+  const Failure failure = Team::everyone()->attempt([] { throw InputError("bad"); }).value_or(Failure{});
+  EXPECT_TRUE(failure.on_all_ranks);
+  EXPECT_TRUE(failure.is_input_error);
+}
+
+TEST(Team, RefusesAnExchangePastTheCountsOfMpi) {
+  EXPECT_NO_THROW(Communicator::check_fits({{1 << 30, (1 << 30) - 1}, {0, 0}, 8}));
+  EXPECT_THROW(Communicator::check_fits({{0, 0}, {1 << 30, 1 << 30}, 8}), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace gpugap

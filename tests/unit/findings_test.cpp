@@ -1,0 +1,72 @@
+#include <gtest/gtest.h>
+
+#include "findings/finding.hpp"
+#include "runs.hpp"
+
+namespace gpugap {
+namespace {
+
+Names ids_of(const std::vector<Finding>& findings) {
+  Names ids;
+  for (const Finding& finding : findings) ids.push_back(finding.id);
+  return ids;
+}
+
+Names diagnose_alone(const gpugap::Run& run) { return ids_of(diagnose(run, nullptr, {run})); }
+
+gpugap::Run remedy(const std::string& id, const std::string& after, const std::string& finding, double seconds, bool kept) {
+  gpugap::Run run = run_of(id, Device::gpu, {timed("fft", Kind::fft, seconds)});
+  run.remedy = {.of = "gpu", .after = after, .finding = finding, .changes = {{"grid", Integers{72}}}, .kept = kept};
+  return run;
+}
+
+TEST(Findings, NeedARealShareAndAreSortedByLoss) {
+  const auto with = [](double plan_s, double copy_s) {
+    return run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 1), timed("plan", Kind::plan, plan_s), timed("up", Kind::copy, copy_s)});
+  };
+  EXPECT_EQ(diagnose_alone(with(0.01, 0.05)), Names{});
+  EXPECT_EQ(diagnose_alone(with(1, 2)), (Names{"host_device_traffic", "planning_in_loop"}));
+  EXPECT_EQ(diagnose_alone(with(3, 2)), (Names{"planning_in_loop", "host_device_traffic"}));
+}
+
+TEST(Findings, StagingCountsAsTheExchange) {
+  gpugap::Run run = run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 1), timed("exchange", Kind::exchange, 9),
+                                                timed("stage", Kind::copy, 6, 1, "exchange")});
+  run.ranks = 4;
+  EXPECT_EQ(diagnose_alone(run), Names{"exchange_bound"});
+}
+
+TEST(Findings, QuoteWhatEachStepOfTheLadderSaved) {
+  const Runs runs{run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
+                  remedy("once", "gpu", "planning_in_loop", 2.5, true), remedy("round", "once", "awkward_size", 1, false)};
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  ASSERT_EQ(ids_of(findings), (Names{"planning_in_loop", "awkward_size"}));
+  EXPECT_EQ(findings[0].remedy.basis, Basis::measured);
+  EXPECT_EQ(findings[0].remedy.saves_s, 7.5);
+  EXPECT_EQ(findings[0].remedy.run, "once");
+  EXPECT_EQ(findings[1].remedy.saves_s, 1.5);
+}
+
+TEST(Findings, ARemedyThatDidNotHelpIsNeverAdvised) {
+  const Runs runs{run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
+                  remedy("once", "gpu", "planning_in_loop", 10.1, false), remedy("round", "gpu", "awkward_size", 11, false)};
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  ASSERT_EQ(ids_of(findings), Names{"planning_in_loop"});
+  EXPECT_EQ(findings[0].remedy.basis, Basis::none);
+  EXPECT_EQ(findings[0].remedy.saves_s, std::nullopt);
+}
+
+TEST(Findings, SlowHostWorkIsTooFewCoresOnlyIfThereAreFewer) {
+  gpugap::Run cpu = run_of("cpu", Device::cpu, {timed("xc", Kind::other, 1), timed("bands", Kind::other, 2)});
+  gpugap::Run gpu = run_of("gpu", Device::gpu, {timed("xc", Kind::other, 12), timed("bands", Kind::other, 0.1)});
+  gpu.routines[0].place = Place::host;
+  cpu.ranks = cpu.cores = 16;
+  gpu.cores = 1;
+  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {})), (Names{"host_fallback", "too_few_host_cores"}));
+  EXPECT_EQ(diagnose(gpu, &cpu, {})[0].lost_s, 11);
+  gpu.ranks = gpu.cores = 16;
+  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {})), Names{"host_fallback"});
+}
+
+}  // namespace
+}  // namespace gpugap

@@ -1,0 +1,60 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "report/formats.hpp"
+#include "results/results_store.hpp"
+#include "runs.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace gpugap {
+namespace {
+
+gpugap::Run full_run(const std::string& id) {
+  gpugap::Run run = run_of(id, Device::gpu, {timed("fft", Kind::fft, 0.25, 2), timed("fft_x", Kind::fft, 0.125, 2, "fft")});
+  run.parameters = run.parameters.with({{"gamma", true}, {"on_host", Names{}}, {"word", "\u00e9"}, {"x", 0.5}});
+  run.details = {{"long", std::string(100'000, 'x')}, {"many", Integers(20'000, 7)}};
+  run.samples_s = {0.25, 0.5, 0.125};
+  run.verified = false;
+  run.routines[1].gpu_calls = 0;
+  run.seats = {{.host = "n1", .cpus = "0-3", .cores = 4}, {.host = "n2", .gpu_uuid = "GPU-1"}};
+  run.by_rank = {{1, 2, 3, 4}, {5, 6, 7, 8}, {2, 2, 2, 2}};
+  return run;
+}
+
+TEST(ResultsFile, WritingAndReadingChangesNothing) {
+  const Results written{.job = {{"command", "gpugap run"}}, .runs = {full_run("a"), {.id = "b", .status = Status::skipped}}};
+  const Results read = decode_results(encode_results(written), "r.h5");
+  EXPECT_EQ(runs_to_json(read.runs), runs_to_json(written.runs));
+  EXPECT_EQ(read.job, written.job);
+  EXPECT_EQ(read.runs[0].by_rank.gpu_s, written.runs[0].by_rank.gpu_s);
+  EXPECT_EQ(read.runs[0].seats[1].gpu_uuid, "GPU-1");
+  EXPECT_EQ(read.runs[0].seats[1].cores, std::nullopt);
+}
+
+TEST(ResultsFile, RefusesAnyTruncationAndACircularTree) {
+  gpugap::Run run = full_run("a");
+  const std::string image = encode_results({.runs = {run}});
+  for (std::size_t size = 8; size < image.size(); size += image.size() / 17) {
+    EXPECT_THROW(decode_results(image.substr(0, size), "r.h5"), InputError) << size;
+  }
+  run.routines[0].parent = "fft_x";
+  EXPECT_THROW(decode_results(encode_results({.runs = {run}}), "r.h5"), InputError);
+}
+
+TEST(ResultsStore, RecoversEveryFinishedRunAndIgnoresHalfAnEntry) {
+  const std::string path = testing::TempDir() + "gpugap-" + std::to_string(getpid()) + ".h5";
+  ResultsStore store(path, {});
+  EXPECT_FALSE(std::filesystem::exists(path));
+  for (const char* id : {"a", "b", "c"}) store.add(full_run(id));
+  append_to_file(path + ".journal", "0000000000099999half");
+  EXPECT_EQ(ResultsStore::recover(path).runs.size(), 3);
+
+  store.save();
+  EXPECT_FALSE(std::filesystem::exists(path + ".journal"));
+  EXPECT_EQ(decode_results(read_file(path, max_results_bytes), path).runs.size(), 3);
+  std::filesystem::remove(path);
+}
+
+}  // namespace
+}  // namespace gpugap
