@@ -19,14 +19,16 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   fftw_mpi_init();
   std::ptrdiff_t planes = 0, first = 0, rows = 0, first_row = 0;
-  const auto size = fftw_mpi_local_size_3d_transposed(n, n, n, MPI_COMM_WORLD, &planes, &first, &rows, &first_row);
+  const auto size = fftw_mpi_local_size_3d_transposed(n, n, n, MPI_COMM_WORLD, &planes, &first,
+                                                      &rows, &first_row);
   fftw_complex* signal = fftw_alloc_complex(size);
   fftw_complex* spectrum = fftw_alloc_complex(size);
   fftw_complex* result = fftw_alloc_complex(size);
   fftw_plan forward = fftw_mpi_plan_dft_3d(n, n, n, signal, spectrum, MPI_COMM_WORLD, FFTW_FORWARD,
                                            FFTW_MEASURE | FFTW_MPI_TRANSPOSED_OUT);
-  fftw_plan inverse = fftw_mpi_plan_dft_3d(n, n, n, spectrum, result, MPI_COMM_WORLD, FFTW_BACKWARD,
-                                           FFTW_MEASURE | FFTW_MPI_TRANSPOSED_IN | FFTW_DESTROY_INPUT);
+  fftw_plan inverse =
+      fftw_mpi_plan_dft_3d(n, n, n, spectrum, result, MPI_COMM_WORLD, FFTW_BACKWARD,
+                           FFTW_MEASURE | FFTW_MPI_TRANSPOSED_IN | FFTW_DESTROY_INPUT);
   for (std::ptrdiff_t i = 0; i < 2 * planes * n * n; ++i) {
     signal[i / 2][i % 2] = gpugap::seeded_value(1, 2 * first * n * n + i);
   }
@@ -42,7 +44,8 @@ int main(int argc, char** argv) {
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return seconds;
   };
-  const double seconds = gpugap::median(gpugap::take_samples(time_passes, time_passes(1), 2).seconds);
+  const double seconds =
+      gpugap::median(gpugap::take_samples(time_passes, time_passes(1), 2).seconds);
   if (planes > 0 && first == 0) fmt::print("{}\n", seconds);
   MPI_Finalize();
 }

@@ -3,7 +3,8 @@ add_library(gpugap_warnings INTERFACE)
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
              -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  list(APPEND warnings -Wno-restrict)  # GCC bug 105329: false alarms inside std::string.
+  # False alarms inside std::string and std::variant.
+  list(APPEND warnings -Wno-restrict -Wno-free-nonheap-object)
 endif()
 if(GPUGAP_WERROR)
   list(APPEND warnings -Werror)

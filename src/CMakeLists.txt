@@ -53,7 +53,7 @@ gpugap_library(specs FOLDER workloads
   PUBLIC gpugap_cases)
 
 gpugap_library(workloads FOLDER workloads
-  SOURCES workloads.cpp common/exchanger.cpp
+  SOURCES workloads.cpp common/exchanger.cpp common/shared_array.cpp
           fft/reference.cpp fft/transform.cpp fft/workload.cpp
           planewave/band_solver.cpp planewave/crystal.cpp planewave/hamiltonian.cpp
           planewave/potential.cpp planewave/scf.cpp planewave/sphere.cpp planewave/sphere_fft.cpp

@@ -75,7 +75,8 @@ class Attributor {
     };
     const auto base_steps = steps_of(baseline_);
     const auto candidate_steps = steps_of(candidate_);
-    if (!top && (overfills(base_steps, whole.baseline_s) || overfills(candidate_steps, whole.candidate_s))) {
+    if (!top && (overfills(base_steps, whole.baseline_s) ||
+                 overfills(candidate_steps, whole.candidate_s))) {
       return {};
     }
 
@@ -127,8 +128,10 @@ class Attributor {
   Seconds more_calls(const Loss& row, bool top) const {
     // Below the top, counts are per k-point, and pools change them without changing the work.
     if (!split_calls_ || (!top && !same_pools_)) return std::nullopt;
-    if (row.baseline_calls > 0 && row.candidate_calls && row.baseline_calls != row.candidate_calls) {
-      return row.baseline_s.value_or(0) * static_cast<double>(*row.candidate_calls - *row.baseline_calls) /
+    if (row.baseline_calls > 0 && row.candidate_calls &&
+        row.baseline_calls != row.candidate_calls) {
+      return row.baseline_s.value_or(0) *
+             static_cast<double>(*row.candidate_calls - *row.baseline_calls) /
              static_cast<double>(*row.baseline_calls);
     }
     double inside = 0;
@@ -158,7 +161,9 @@ class Attributor {
     for (const std::string& name : union_of(baseline_.routines, candidate_.routines)) {
       add("rest of " + name, rest_of_frame(baseline_, name), rest_of_frame(candidate_, name));
     }
-    const auto timers = [](const Run& run) { return *run.wall_s - run.breakdown_s.value_or(*run.wall_s); };
+    const auto timers = [](const Run& run) {
+      return *run.wall_s - run.breakdown_s.value_or(*run.wall_s);
+    };
     add("timers and noise", timers(baseline_), timers(candidate_));
     if (parts.empty()) return {};
     parts.push_back(remainder_of(other, parts));
@@ -183,7 +188,8 @@ const Routine* enclosing_step(const Run& run, const Routine& routine) {
 std::vector<const Routine*> steps_in(const Run& run, const Routine* parent) {
   std::vector<const Routine*> steps;
   for (const Routine& routine : run.routines) {
-    if (routine.role == Role::step && enclosing_step(run, routine) == parent) steps.push_back(&routine);
+    if (routine.role == Role::step && enclosing_step(run, routine) == parent)
+      steps.push_back(&routine);
   }
   return steps;
 }
@@ -203,9 +209,11 @@ bool iterations_differ(const Run& baseline, const Run& candidate) {
 std::vector<Loss> compare_routines(const Run& baseline, const Run& candidate) {
   std::vector<Loss> rows;
   for (const std::string& name : union_of(baseline.routines, candidate.routines)) {
-    Loss& row = rows.emplace_back(side_by_side(name, baseline.routine(name), candidate.routine(name)));
+    Loss& row =
+        rows.emplace_back(side_by_side(name, baseline.routine(name), candidate.routine(name)));
     // The driver times all that it runs. A log may just not print a clock.
-    if (baseline.source != Source::log && candidate.source != Source::log) count_absent_as_not_run(row);
+    if (baseline.source != Source::log && candidate.source != Source::log)
+      count_absent_as_not_run(row);
   }
   sort_by_loss(rows);
   return rows;

@@ -27,7 +27,8 @@ std::vector<Group> group_by_work(const Runs& runs) {
   std::map<std::string, std::size_t> index;
   for (const Run& run : runs) {
     if (run.is_remedy() || !has_figures(run)) continue;
-    const std::string work = run.source == Source::driver ? run.program + " " + run.work().label() : "";
+    const std::string work =
+        run.source == Source::driver ? run.program + " " + run.work().label() : "";
     const auto [entry, is_new] = index.emplace(work, groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(&run);
@@ -42,7 +43,8 @@ bool answers_to(const Run& run, const std::string& name) {
 const Run* choose_baseline(const Group& group, const std::string& wanted) {
   if (!wanted.empty()) {
     auto named = std::ranges::find(group, wanted, &Run::id);
-    if (named == group.end()) named = std::ranges::find_if(group, [&](auto* run) { return answers_to(*run, wanted); });
+    if (named == group.end())
+      named = std::ranges::find_if(group, [&](auto* run) { return answers_to(*run, wanted); });
     if (named != group.end()) return *named;
   }
   if (std::ranges::count(group, Device::gpu, &Run::device) == 0) return group.front();
@@ -57,14 +59,17 @@ void check_baseline_name(const Runs& runs, const std::string& wanted) {
   for (const Run& run : runs) {
     if (run.is_remedy()) continue;
     if (answers_to(run, wanted) && has_figures(run)) return;
-    if (!answers_to(run, wanted) && std::ranges::count(names, run.name) == 0) names.push_back(run.name);
+    if (!answers_to(run, wanted) && std::ranges::count(names, run.name) == 0)
+      names.push_back(run.name);
   }
-  const auto unusable = std::ranges::find_if(runs, [&](const Run& run) { return answers_to(run, wanted); });
+  const auto unusable =
+      std::ranges::find_if(runs, [&](const Run& run) { return answers_to(run, wanted); });
   if (unusable != runs.end()) {
     throw InputError(fmt::format("--baseline {}: that run cannot be one: {}", wanted,
                                  unusable->is_remedy() ? "it is a remedy" : unusable->reason));
   }
-  throw InputError(fmt::format("--baseline {}: no run has that name; {}", wanted, suggest(wanted, names)));
+  throw InputError(
+      fmt::format("--baseline {}: no run has that name; {}", wanted, suggest(wanted, names)));
 }
 
 void warn_of_breakdown(const Run& run, Names& warnings) {
@@ -72,13 +77,16 @@ void warn_of_breakdown(const Run& run, Names& warnings) {
   const double rows = total_seconds(steps_in(run, nullptr));
   if (rows > clearly * *run.wall_s + 5 * run.resolution_s.value_or(0)) {
     warnings.push_back(fmt::format(
-        "The routines of {} add up to {}, more than its {}: {}", run.id, format_seconds(rows), format_seconds(*run.wall_s),
+        "The routines of {} add up to {}, more than its {}: {}", run.id, format_seconds(rows),
+        format_seconds(*run.wall_s),
         run.breakdown_s ? "they were timed in a further pass, which timers or noise lengthened."
                         : "some of its clocks overlap, or the table is from another run."));
   }
-  if (run.resolution_s >= 60.0) warnings.push_back(fmt::format("The total of {} is in whole minutes.", run.id));
+  if (run.resolution_s >= 60.0)
+    warnings.push_back(fmt::format("The total of {} is in whole minutes.", run.id));
   if (std::ranges::any_of(run.routines, [](const Routine& r) { return !r.wall_s && r.cpu_s; })) {
-    warnings.push_back(fmt::format("{} lacks wall times for some routines; their CPU times stand in.", run.id));
+    warnings.push_back(
+        fmt::format("{} lacks wall times for some routines; their CPU times stand in.", run.id));
   }
 }
 
@@ -90,8 +98,9 @@ void warn_of_one_sided_rows(Comparison& result) {
       if (row.name != other_row && run->routine(row.name) == nullptr) absent.push_back(row.name);
     }
     if (!absent.empty()) {
-      result.warnings.push_back(fmt::format("{} has no clock for {}. If it did that work, the time is in 'other'.",
-                                            run->id, join(absent, ", ")));
+      result.warnings.push_back(
+          fmt::format("{} has no clock for {}. If it did that work, the time is in 'other'.",
+                      run->id, join(absent, ", ")));
     }
   }
 }
@@ -110,13 +119,17 @@ void compare_totals(Comparison& result) {
 
   if (iterations_differ(baseline, candidate) && result.matched != false) {
     for (const Loss& row : result.attribution) {
-      if (row.more_calls_s) result.more_calls_s = result.more_calls_s.value_or(0) + *row.more_calls_s;
+      if (row.more_calls_s)
+        result.more_calls_s = result.more_calls_s.value_or(0) + *row.more_calls_s;
     }
     result.warnings.push_back(fmt::format("The iteration counts differ: {} against {}.",
-                                          candidate.details.integer("iterations"), baseline.details.integer("iterations")));
+                                          candidate.details.integer("iterations"),
+                                          baseline.details.integer("iterations")));
   }
-  if (result.outcome == Outcome::faster && baseline.setup_s && candidate.setup_s > baseline.setup_s) {
-    result.passes_to_repay = std::llround(std::ceil((*candidate.setup_s - *baseline.setup_s) / -gap));
+  if (result.outcome == Outcome::faster && baseline.setup_s &&
+      candidate.setup_s > baseline.setup_s) {
+    result.passes_to_repay =
+        std::llround(std::ceil((*candidate.setup_s - *baseline.setup_s) / -gap));
   }
   warn_of_breakdown(baseline, result.warnings);
   warn_of_breakdown(candidate, result.warnings);
@@ -126,16 +139,19 @@ void compare_totals(Comparison& result) {
 void compare_iterations(Comparison& result) {
   for (const Run* run : {result.baseline, result.candidate}) {
     if (!run->is_timed()) {
-      result.warnings.push_back(fmt::format("{} has no final total{}.", run->id, run->reason.empty() ? "" : ": " + run->reason));
+      result.warnings.push_back(fmt::format("{} has no final total{}.", run->id,
+                                            run->reason.empty() ? "" : ": " + run->reason));
     }
   }
   const auto& base = result.baseline->iterations_s;
   const auto& other = result.candidate->iterations_s;
   const auto count = std::min(std::ssize(base), std::ssize(other));
   const auto mean = [&](const std::vector<double>& seconds) {
-    return std::accumulate(seconds.begin(), seconds.begin() + count, 0.0) / static_cast<double>(count);
+    return std::accumulate(seconds.begin(), seconds.begin() + count, 0.0) /
+           static_cast<double>(count);
   };
-  if (count > 0 && mean(base) > 0 && mean(other) > 0) result.iterations = {count, mean(base), mean(other)};
+  if (count > 0 && mean(base) > 0 && mean(other) > 0)
+    result.iterations = {count, mean(base), mean(other)};
 }
 
 }  // namespace

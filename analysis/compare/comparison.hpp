@@ -10,7 +10,9 @@ namespace gpugap {
 
 /// How the candidate fared.
 enum class Outcome { slower, faster, tie, unknown };
-constexpr auto names_of(Outcome /*type*/) { return std::array{"slower", "faster", "tie", "unknown"}; }
+constexpr auto names_of(Outcome /*type*/) {
+  return std::array{"slower", "faster", "tie", "unknown"};
+}
 
 /// The first iterations, which both runs finished, for when one of them has no total.
 struct CommonIterations {
@@ -29,15 +31,16 @@ struct Comparison {
   Names warnings;
   std::vector<Loss> routines, attribution;
 
-  Seconds more_calls_s;  ///< Of the gap, where the iteration counts differ. The rest is slower calls.
+  Seconds
+      more_calls_s;  ///< Of the gap, where the iteration counts differ. The rest is slower calls.
   std::optional<CommonIterations> iterations;
   Count passes_to_repay;  ///< A faster candidate's longer set-up.
 };
 
 Comparison compare(const Run& baseline, const Run& candidate);
 
-/// Groups the runs that did the same work, and compares each with its group's baseline. Logs are one
-/// group. Remedies stay with their variant. Throws InputError if `baseline` names no run.
+/// Groups the runs that did the same work, and compares each with its group's baseline. Logs are
+/// one group. Remedies stay with their variant. Throws InputError if `baseline` names no run.
 std::vector<Comparison> compare_all(const Runs& runs, const std::string& baseline);
 
 }  // namespace gpugap

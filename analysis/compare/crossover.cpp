@@ -22,8 +22,9 @@ std::optional<double> size_of(const Value& value) {
   if (const auto* count = std::get_if<std::int64_t>(&value)) return static_cast<double>(*count);
   const auto* lengths = std::get_if<Integers>(&value);
   if (lengths == nullptr) return std::nullopt;
-  return std::accumulate(lengths->begin(), lengths->end(), 1.0,
-                         [](double product, std::int64_t n) { return product * static_cast<double>(n); });
+  return std::accumulate(lengths->begin(), lengths->end(), 1.0, [](double product, std::int64_t n) {
+    return product * static_cast<double>(n);
+  });
 }
 
 Crossover summarise(Series series) {
@@ -32,7 +33,8 @@ Crossover summarise(Series series) {
   Crossover& line = series.line;
   line.smallest = points.front().value;
   line.largest = points.back().value;
-  for (; !points.empty() && points.back().won; points.pop_back()) line.wins_from = points.back().value;
+  for (; !points.empty() && points.back().won; points.pop_back())
+    line.wins_from = points.back().value;
   if (!points.empty()) line.last_not_won = points.back().value;
   for (const Point& point : points) {
     if (point.won) line.earlier_wins.push_back(point.value);
@@ -55,7 +57,8 @@ std::vector<Crossover> find_crossovers(const std::vector<Comparison>& comparison
       fixed.erase(key);
       Parameters rest_of_work = run.work();
       for (const auto& [other, other_value] : run.work()) {
-        if (other == key || (other.ends_with("_" + key) && other_value == value)) rest_of_work.erase(other);
+        if (other == key || (other.ends_with("_" + key) && other_value == value))
+          rest_of_work.erase(other);
       }
       Series& series = all[{run.name, key, run.program, fixed.label(), rest_of_work.label()}];
       series.line = {.candidate = run.name, .key = key, .fixed = fixed};

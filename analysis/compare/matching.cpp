@@ -25,33 +25,41 @@ bool same_value(const Value& a, const Value& b) {
 std::string difference_in(const std::string& key, const Run& baseline, const Run& candidate) {
   const Parameters& base = baseline.parameters;
   const Parameters& other = candidate.parameters;
-  if (!base.contains(key) || !other.contains(key) || same_value(base.at(key), other.at(key))) return "";
+  if (!base.contains(key) || !other.contains(key) || same_value(base.at(key), other.at(key)))
+    return "";
   std::string shown = key.ends_with("_id") ? key.substr(0, key.size() - 3) : key;
-  if (!base.contains(shown) || !other.contains(shown) || base.at(shown) == other.at(shown)) shown = key;
-  return fmt::format("{} {} against {}", shown, to_label(other.at(shown)), to_label(base.at(shown)));
+  if (!base.contains(shown) || !other.contains(shown) || base.at(shown) == other.at(shown))
+    shown = key;
+  return fmt::format("{} {} against {}", shown, to_label(other.at(shown)),
+                     to_label(base.at(shown)));
 }
 
 void match_work(const Run& baseline, const Run& candidate, Match& result) {
   Names differences;
   std::size_t shared = 0;
   if (baseline.program != candidate.program) {
-    differences.push_back(fmt::format("program {} against {}", candidate.program, baseline.program));
+    differences.push_back(
+        fmt::format("program {} against {}", candidate.program, baseline.program));
   }
   for (const std::string& key : baseline.work_keys) {
     if (candidate.parameters.contains(key)) ++shared;
-    if (auto text = difference_in(key, baseline, candidate); !text.empty()) differences.push_back(std::move(text));
+    if (auto text = difference_in(key, baseline, candidate); !text.empty())
+      differences.push_back(std::move(text));
   }
   if (baseline.answer && candidate.answer && !answers_agree(*baseline.answer, *candidate.answer)) {
-    differences.push_back(fmt::format("answer {:.13g} against {:.13g}", *candidate.answer, *baseline.answer));
+    differences.push_back(
+        fmt::format("answer {:.13g} against {:.13g}", *candidate.answer, *baseline.answer));
   }
   if (!differences.empty()) {
     result.matched = false;
-    result.warnings.push_back("The two did different work, so the ratio is no verdict on the hardware: " +
-                              join(differences, "; ") + ".");
+    result.warnings.push_back(
+        "The two did different work, so the ratio is no verdict on the hardware: " +
+        join(differences, "; ") + ".");
   } else if (baseline.source == Source::driver || shared >= facts_that_identify) {
     result.matched = true;
   } else {
-    result.warnings.emplace_back("Without both headers, it cannot be checked that the two did the same work.");
+    result.warnings.emplace_back(
+        "Without both headers, it cannot be checked that the two did the same work.");
   }
 }
 
@@ -67,13 +75,17 @@ Match match(const Run& baseline, const Run& candidate) {
       result.warnings.push_back("The two differ in " + text + ".");
     }
   }
-  const bool by_name_only = !baseline.parameters.contains("functional_id") || !candidate.parameters.contains("functional_id");
-  if (const auto text = difference_in("functional", baseline, candidate); by_name_only && !text.empty()) {
+  const bool by_name_only = !baseline.parameters.contains("functional_id") ||
+                            !candidate.parameters.contains("functional_id");
+  if (const auto text = difference_in("functional", baseline, candidate);
+      by_name_only && !text.empty()) {
     result.matched.reset();
     result.warnings.push_back("The two name their " + text + ", which may or may not be the same.");
   }
-  if (!baseline.version.empty() && !candidate.version.empty() && baseline.version != candidate.version) {
-    result.warnings.push_back(fmt::format("The versions differ: {} against {}.", candidate.version, baseline.version));
+  if (!baseline.version.empty() && !candidate.version.empty() &&
+      baseline.version != candidate.version) {
+    result.warnings.push_back(
+        fmt::format("The versions differ: {} against {}.", candidate.version, baseline.version));
   }
   return result;
 }

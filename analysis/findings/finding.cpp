@@ -46,38 +46,45 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
     Measured& measured = by_finding[tried.remedy.finding];
     if (!beats(tried, *before)) continue;
     const double saves_s = *before->wall_s - *tried.wall_s;
-    const bool builds_on = tried.remedy.kept && measured.after != nullptr && measured.after->remedy.kept;
+    const bool builds_on =
+        tried.remedy.kept && measured.after != nullptr && measured.after->remedy.kept;
     if (!builds_on && saves_s <= measured.saves_s) continue;
     if (!builds_on) measured = {.before = before};
     measured.after = &tried;
     measured.saves_s += saves_s;
     measured.texts.push_back(tried.remedy.text);
-    for (const auto& [key, value] : tried.remedy.changes) measured.changes.push_back(key + "=" + to_string(value));
+    for (const auto& [key, value] : tried.remedy.changes)
+      measured.changes.push_back(key + "=" + to_string(value));
   }
   return by_finding;
 }
 
 Finding::Fix measured_fix(const Measured& measured) {
-  return {.text = fmt::format("{} Rerun it with --set {}.", join(measured.texts, " "), join(measured.changes, " --set ")),
+  return {.text = fmt::format("{} Rerun it with --set {}.", join(measured.texts, " "),
+                              join(measured.changes, " --set ")),
           .basis = Basis::measured,
           .saves_s = measured.saves_s,
           .run = measured.after->id,
           .alters_answer = measured.after->remedy.alters_answer};
 }
 
-Finding::Fix estimated_fix(const Subject& subject, const Symptom& symptom, const std::string& advice) {
+Finding::Fix estimated_fix(const Subject& subject, const Symptom& symptom,
+                           const std::string& advice) {
   // A best case is never reached, so one within this factor of the CPU run promises no win.
   constexpr double margin = 1.1;
   if (!symptom.lost_s) return {.text = advice};
   const double best = std::max(symptom.best_case_s.value_or(subject.wall() - *symptom.lost_s), 0.0);
-  Finding::Fix fix{.text = fmt::format("{} Best case, if {}: {}", advice, symptom.assumption, format_seconds(best)),
+  Finding::Fix fix{.text = fmt::format("{} Best case, if {}: {}", advice, symptom.assumption,
+                                       format_seconds(best)),
                    .basis = Basis::estimated,
                    .saves_s = subject.wall() - best};
   if (subject.against_cpu()) {
     const double cpu = *subject.baseline->wall_s;
     const bool tie = best * margin >= cpu && best <= cpu * margin;
-    fix.text += fmt::format(", {} the CPU run's {}", tie ? "about a tie with" : "against", format_seconds(cpu));
-    if (best * margin >= cpu && beats(*subject.baseline, subject.run) && subject.run.source == Source::log) {
+    fix.text += fmt::format(", {} the CPU run's {}", tie ? "about a tie with" : "against",
+                            format_seconds(cpu));
+    if (best * margin >= cpu && beats(*subject.baseline, subject.run) &&
+        subject.run.source == Source::log) {
       fix.text = "Use CPU nodes for this job. " + fix.text;
     }
   }
@@ -85,7 +92,8 @@ Finding::Fix estimated_fix(const Subject& subject, const Symptom& symptom, const
   return fix;
 }
 
-Finding from_symptom(const std::string& id, const Subject& subject, const Symptom& symptom, const Measured* measured) {
+Finding from_symptom(const std::string& id, const Subject& subject, const Symptom& symptom,
+                     const Measured* measured) {
   const Code* code = code_of(subject.run);
   const Advice advice = code == nullptr ? Advice{} : code->advise(subject.run, id);
   Finding finding{.id = id,
@@ -93,7 +101,8 @@ Finding from_symptom(const std::string& id, const Subject& subject, const Sympto
                   .lost_s = symptom.lost_s,
                   .evidence = symptom.evidence + (advice.cause.empty() ? "" : " " + advice.cause)};
   if (measured == nullptr) {
-    finding.remedy = estimated_fix(subject, symptom, advice.remedy.empty() ? symptom.remedy : advice.remedy);
+    finding.remedy =
+        estimated_fix(subject, symptom, advice.remedy.empty() ? symptom.remedy : advice.remedy);
   } else if (measured->after != nullptr) {
     finding.remedy = measured_fix(*measured);
   } else {
@@ -103,9 +112,11 @@ Finding from_symptom(const std::string& id, const Subject& subject, const Sympto
 }
 
 /// Some causes, such as an awkward size, show in no routine. The measurement is their evidence.
-std::optional<Finding> from_measurement(const std::string& id, const Subject& subject, const Measured& measured) {
+std::optional<Finding> from_measurement(const std::string& id, const Subject& subject,
+                                        const Measured& measured) {
   constexpr double least_gain = 0.15;
-  if (measured.after == nullptr || measured.saves_s < least_gain * *measured.before->wall_s) return std::nullopt;
+  if (measured.after == nullptr || measured.saves_s < least_gain * *measured.before->wall_s)
+    return std::nullopt;
   const auto ffts = subject.of_kind(Kind::fft);
   const Parameters& changes = measured.after->remedy.changes;
   Names keys;
@@ -113,7 +124,8 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
   return Finding{.id = id,
                  .routine = id == "awkward_size" && !ffts.empty() ? ffts.front()->name : "",
                  .lost_s = measured.saves_s,
-                 .evidence = fmt::format("With {} it takes {}, and with {} only {}.", measured.before->parameters.only(keys).label(),
+                 .evidence = fmt::format("With {} it takes {}, and with {} only {}.",
+                                         measured.before->parameters.only(keys).label(),
                                          format_seconds(*measured.before->wall_s), changes.label(),
                                          format_seconds(*measured.after->wall_s)),
                  .remedy = measured_fix(measured)};
@@ -124,7 +136,8 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
 std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& all) {
   if (!run.is_timed()) return {};
   // A baseline that did other work says nothing about this run's routines.
-  const bool usable = baseline != nullptr && baseline->is_timed() && match(*baseline, run).matched != false;
+  const bool usable =
+      baseline != nullptr && baseline->is_timed() && match(*baseline, run).matched != false;
   const Subject subject(run, usable ? baseline : nullptr);
   std::map<std::string, Measured> measured = measured_remedies(run, all);
 
@@ -136,7 +149,8 @@ std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& a
     findings.push_back(from_symptom(id, subject, *symptom, tried ? &tried.mapped() : nullptr));
   }
   for (const auto& [id, tries] : measured) {
-    if (auto finding = from_measurement(id, subject, tries)) findings.push_back(std::move(*finding));
+    if (auto finding = from_measurement(id, subject, tries))
+      findings.push_back(std::move(*finding));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::lost_s);
   return findings;
@@ -146,17 +160,19 @@ Names remarks_on(const Run& run) {
   const Code* code = code_of(run);
   Names remarks = code == nullptr ? Names() : code->remarks(run);
   if (!run.is_timed()) return remarks;
-  if (run.source == Source::driver && run.ranks && run.threads && run.cores && *run.ranks * *run.threads > *run.cores) {
-    remarks.push_back(fmt::format("ran {} of {} on only {}", counted(*run.ranks, "rank"), counted(*run.threads, "thread"),
-                                  counted(*run.cores, "core")));
+  if (run.source == Source::driver && run.ranks && run.threads && run.cores &&
+      *run.ranks * *run.threads > *run.cores) {
+    remarks.push_back(fmt::format("ran {} of {} on only {}", counted(*run.ranks, "rank"),
+                                  counted(*run.threads, "thread"), counted(*run.cores, "core")));
   }
   if (const double scatter = spread(run.samples_s) / *run.wall_s; scatter > 0.2) {
     remarks.push_back(fmt::format("has samples that scatter by {:.0f}%", 100 * scatter));
   }
   const auto cpu_s = run.details.find_as<double>("cpu_s");
   if (run.device == Device::cpu && cpu_s && *cpu_s < *run.wall_s / 2 && run.wall_s > 10.0) {
-    remarks.push_back(fmt::format("got only {} of CPU time in {}: it shared its cores, or waited for I/O or MPI",
-                                  format_seconds(*cpu_s), format_seconds(*run.wall_s)));
+    remarks.push_back(
+        fmt::format("got only {} of CPU time in {}: it shared its cores, or waited for I/O or MPI",
+                    format_seconds(*cpu_s), format_seconds(*run.wall_s)));
   }
   return remarks;
 }

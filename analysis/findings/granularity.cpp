@@ -10,7 +10,8 @@
 namespace gpugap {
 namespace {
 
-/// A call of a real code launches tens of kernels and waits for them. Under this, that is most of it.
+/// A call of a real code launches tens of kernels and waits for them. Under this, that is most of
+/// it.
 constexpr double short_call_s = 0.5e-3;
 constexpr std::int64_t many_calls = 1000;
 
@@ -25,17 +26,22 @@ std::vector<ShortCalls> find_short_calls(const Subject& subject, Role role) {
   std::vector<ShortCalls> found;
   for (const Routine& routine : subject.run.routines) {
     const Seconds each = per_call(routine);
-    if (routine.role != role || routine.place == Place::host || routine.calls < many_calls || !each ||
-        *each > short_call_s || !steps_in(subject.run, &routine).empty()) {
+    if (routine.role != role || routine.place == Place::host || routine.calls < many_calls ||
+        !each || !steps_in(subject.run, &routine).empty()) {
       continue;
     }
     if (!subject.against_cpu()) {
-      found.push_back({&routine, subject.seconds(routine), std::nullopt});
-    } else if (const Routine* twin = subject.in_baseline(routine); twin != nullptr && per_call(*twin)) {
+      if (*each <= short_call_s)
+        found.push_back({&routine, subject.seconds(routine), std::nullopt});
+    } else if (const Routine* twin = subject.in_baseline(routine);
+               twin != nullptr && per_call(*twin)) {
       // A batched FFT call holds many of the CPU's, and pools multiply calls that are no slower.
-      if (routine.kind == Kind::fft || *each < 1.5 * *per_call(*twin)) continue;
+      if (routine.kind == Kind::fft || *per_call(*twin) > short_call_s ||
+          *each < 1.5 * *per_call(*twin))
+        continue;
       const double slower = (*each - *per_call(*twin)) * static_cast<double>(*routine.calls);
-      found.push_back({&routine, std::min(slower, subject.loss(routine).value_or(0)), per_call(*twin)});
+      found.push_back(
+          {&routine, std::min(slower, subject.loss(routine).value_or(0)), per_call(*twin)});
     }
   }
   std::erase_if(found, [](const ShortCalls& calls) { return calls.lost <= 0; });
@@ -44,9 +50,10 @@ std::vector<ShortCalls> find_short_calls(const Subject& subject, Role role) {
 }
 
 std::string describe(const ShortCalls& calls) {
-  return fmt::format("{} {} in {} calls of {}{}", calls.routine->name, format_seconds(*calls.routine->seconds()),
-                     *calls.routine->calls, format_seconds(*per_call(*calls.routine)),
-                     calls.baseline_per_call ? " (CPU " + format_seconds(*calls.baseline_per_call) + ")" : "");
+  return fmt::format(
+      "{} {} in {} calls of {}{}", calls.routine->name, format_seconds(*calls.routine->seconds()),
+      *calls.routine->calls, format_seconds(*per_call(*calls.routine)),
+      calls.baseline_per_call ? " (CPU " + format_seconds(*calls.baseline_per_call) + ")" : "");
 }
 
 /// A clock that far exceeds the step that it belongs to spent the difference in the set-up.
@@ -55,9 +62,11 @@ const Routine* first_call_cost(const Subject& subject, double setup_s) {
   for (const Routine& routine : subject.run.routines) {
     const auto outer = subject.ancestors(routine);
     const bool overflows = std::ranges::any_of(outer, [&](const Routine* step) {
-      return step->role == Role::step && subject.seconds(routine) - subject.seconds(*step) > setup_s / 3;
+      return step->role == Role::step &&
+             subject.seconds(routine) - subject.seconds(*step) > setup_s / 3;
     });
-    if (overflows && (deepest == nullptr || outer.size() > subject.ancestors(*deepest).size())) deepest = &routine;
+    if (overflows && (deepest == nullptr || outer.size() > subject.ancestors(*deepest).size()))
+      deepest = &routine;
   }
   return deepest;
 }
@@ -74,15 +83,21 @@ std::optional<Symptom> small_calls(const Subject& subject) {
   Names listed;
   for (const ShortCalls& calls : steps) {
     lost += calls.lost;
-    if (listed.size() < most_listed && calls.lost >= 0.01 * subject.wall()) listed.push_back(describe(calls));
+    if (listed.size() < most_listed && calls.lost >= 0.01 * subject.wall())
+      listed.push_back(describe(calls));
   }
-  const bool enough = subject.against_cpu() ? subject.matters(lost) : lost >= share_without_baseline * subject.wall();
+  const bool enough = subject.against_cpu() ? subject.matters(lost)
+                                            : lost >= share_without_baseline * subject.wall();
   if (!enough || listed.empty()) return std::nullopt;
 
   std::string evidence = "The calls are too short to use a GPU well: " + join(listed, "; ") + ".";
-  for (const ShortCalls& calls : find_short_calls(subject, Role::total)) {
+  std::vector<ShortCalls> totals = find_short_calls(subject, Role::total);
+  std::ranges::stable_partition(
+      totals, [](const ShortCalls& calls) { return calls.routine->kind != Kind::other; });
+  for (const ShortCalls& calls : totals) {
     // Names with a colon are parts of another clock.
-    if (!subject.against_cpu() || calls.lost < 0.04 * subject.wall() || contains(calls.routine->name, ":") ||
+    if (!subject.against_cpu() || calls.lost < 0.04 * subject.wall() ||
+        contains(calls.routine->name, ":") ||
         (calls.routine->place != Place::device && calls.routine->kind == Kind::other)) {
       continue;
     }
@@ -93,7 +108,8 @@ std::optional<Symptom> small_calls(const Subject& subject) {
                  .lost_s = lost,
                  .evidence = evidence,
                  .remedy = "Do more work in each call.",
-                 .assumption = subject.against_cpu() ? "these calls were as fast as on the CPU" : "these calls took no time"};
+                 .assumption = subject.against_cpu() ? "these calls were as fast as on the CPU"
+                                                     : "these calls took no time"};
 }
 
 std::optional<Symptom> startup(const Subject& subject) {
@@ -106,25 +122,32 @@ std::optional<Symptom> startup(const Subject& subject) {
   const Seconds loss = subject.against_cpu() ? subject.loss(setup) : std::nullopt;
   const bool dominates = seconds >= share_without_baseline * subject.wall();
   // Where the whole run is slower by as much, the start is not the cause.
-  const bool stands_out = loss && subject.matters(*loss) &&
-                          seconds / subject.wall() > 1.5 * (seconds - *loss) / *subject.baseline->wall_s;
+  const bool stands_out =
+      loss && subject.matters(*loss) &&
+      seconds / subject.wall() > 1.5 * (seconds - *loss) / *subject.baseline->wall_s;
   if (seconds < shortest_s || (!dominates && !stands_out)) return std::nullopt;
 
-  std::string evidence = fmt::format("{} takes {}, {} of the run{}.", setup.name, format_seconds(seconds), subject.percent(seconds),
-                                     loss ? ", against " + format_seconds(seconds - *loss) + " in the CPU run" : "");
+  std::string evidence =
+      fmt::format("{} takes {}, {} of the run{}.", setup.name, format_seconds(seconds),
+                  subject.percent(seconds),
+                  loss ? ", against " + format_seconds(seconds - *loss) + " in the CPU run" : "");
   for (const Routine& part : subject.run.routines) {
-    if (part.parent == setup.name && part.role == Role::step && subject.seconds(part) > seconds / 2) {
-      evidence += fmt::format(" {} holds {} of it.", part.name, format_seconds(subject.seconds(part)));
+    if (part.parent == setup.name && part.role == Role::step &&
+        subject.seconds(part) > seconds / 2) {
+      evidence +=
+          fmt::format(" {} holds {} of it.", part.name, format_seconds(subject.seconds(part)));
     }
   }
   if (const Routine* first_call = first_call_cost(subject, seconds)) {
-    evidence += fmt::format(" Most of the {} in {} falls there.", format_seconds(subject.seconds(*first_call)), first_call->name);
+    evidence += fmt::format(" Most of the {} in {} falls there.",
+                            format_seconds(subject.seconds(*first_call)), first_call->name);
   }
   return Symptom{.routine = setup.name,
                  .lost_s = stands_out ? *loss : seconds,
                  .evidence = evidence,
                  .remedy = "Do more work in one run.",
-                 .assumption = stands_out ? "the start were as quick as on the CPU" : "the start took no time"};
+                 .assumption = stands_out ? "the start were as quick as on the CPU"
+                                          : "the start took no time"};
 }
 
 }  // namespace gpugap

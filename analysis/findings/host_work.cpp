@@ -35,15 +35,19 @@ struct HostWork {
   }
   // Split routines cut across the steps, so the two are never added.
   double lost() const { return std::max(steps_lost(), split ? split->lost : 0); }
-  const HostPart& chief() const { return split && (steps.empty() || split->lost > 2 * steps_lost()) ? *split : steps[0]; }
+  const HostPart& chief() const {
+    return split && (steps.empty() || split->lost > 2 * steps_lost()) ? *split : steps[0];
+  }
 };
 
 bool computes(const Routine& routine) {
   constexpr std::array kinds{Kind::fft, Kind::blas, Kind::conv, Kind::eigensolver, Kind::other};
-  return std::ranges::count(kinds, routine.kind) > 0 && routine.seconds() > 0.0 && routine.calls > 0;
+  return std::ranges::count(kinds, routine.kind) > 0 && routine.seconds() > 0.0 &&
+         routine.calls > 0;
 }
 
-HostPart part_of(const Subject& subject, const Routine& routine, double seconds, std::int64_t calls) {
+HostPart part_of(const Subject& subject, const Routine& routine, double seconds,
+                 std::int64_t calls) {
   HostPart part{.routine = &routine, .seconds = seconds, .calls = calls, .lost = seconds};
   const Routine* twin = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
   if (twin != nullptr) part.baseline_per_call = per_call(*twin);
@@ -63,7 +67,8 @@ HostWork find_host_work(const Subject& subject) {
       work.steps.push_back(part_of(subject, routine, subject.seconds(routine), *routine.calls));
     } else if (routine.gpu_s && routine.gpu_calls > 0 && routine.gpu_calls < routine.calls) {
       const double share = 1 - *routine.gpu_s / *routine.seconds();
-      const HostPart part = part_of(subject, routine, share * subject.seconds(routine), *routine.calls - *routine.gpu_calls);
+      const HostPart part = part_of(subject, routine, share * subject.seconds(routine),
+                                    *routine.calls - *routine.gpu_calls);
       // Timing a GPU call costs the host some microseconds, which are no host calls.
       const bool real = part.calls * 20 >= routine.calls && share > 0.1;
       if (real && (!work.split || part.lost > work.split->lost)) work.split = part;
@@ -84,9 +89,10 @@ std::string describe_steps(const Subject& subject, const HostWork& work) {
   for (const HostPart& step : work.steps) {
     if (step.lost < 0.01 * subject.wall()) continue;
     const Routine* twin = subject.against_cpu() ? subject.in_baseline(*step.routine) : nullptr;
-    parts.push_back(fmt::format("{} ({}, {} of the run{})", step.routine->name, format_seconds(step.seconds),
-                                subject.percent(step.seconds),
-                                twin == nullptr ? "" : "; " + format_seconds(*twin->seconds()) + " in the CPU run"));
+    parts.push_back(fmt::format(
+        "{} ({}, {} of the run{})", step.routine->name, format_seconds(step.seconds),
+        subject.percent(step.seconds),
+        twin == nullptr ? "" : "; " + format_seconds(*twin->seconds()) + " in the CPU run"));
   }
   return parts.empty() ? "" : "On the host: " + join(parts, ", ") + ".";
 }
@@ -95,10 +101,12 @@ std::string describe_split(const Subject& subject, const HostPart& part) {
   const Routine& routine = *part.routine;
   const double on_gpu = *routine.gpu_s / static_cast<double>(*routine.gpu_calls);
   std::string text = fmt::format(
-      "Of {} {} calls only {} ran on the GPU. The other {} took {} on the host: {} each, against {} on the GPU{}.",
+      "Of {} {} calls only {} ran on the GPU. The other {} took {} on the host: {} each, against "
+      "{} on the GPU{}.",
       *routine.calls, routine.name, *routine.gpu_calls, part.calls, format_seconds(part.seconds),
       format_seconds(part.per_call()), format_seconds(on_gpu),
-      part.baseline_per_call ? " and " + format_seconds(*part.baseline_per_call) + " in the CPU run" : "");
+      part.baseline_per_call ? " and " + format_seconds(*part.baseline_per_call) + " in the CPU run"
+                             : "");
   const double saved = part.seconds - on_gpu * static_cast<double>(part.calls);
   if (saved > 0) {
     const double left = subject.wall() - saved;
@@ -129,10 +137,12 @@ void estimate_best_case(const Subject& subject, const HostWork& work, Symptom& s
   }
   symptom.best_case_s = std::min(best - std::max(rest, 0.0), subject.wall() - work.lost());
   symptom.assumption = "all host work were as fast as in the CPU run";
-  if (largest_ported != nullptr && subject.loss(*largest_ported) > 0.0 && subject.run.source == Source::log) {
-    symptom.assumption += fmt::format(" (even {}, which does run on the GPU, loses: {} against {})", largest_ported->name,
-                                      format_seconds(*largest_ported->seconds()),
-                                      format_seconds(*subject.in_baseline(*largest_ported)->seconds()));
+  if (largest_ported != nullptr && subject.loss(*largest_ported) > 0.0 &&
+      subject.run.source == Source::log) {
+    symptom.assumption +=
+        fmt::format(" (even {}, which does run on the GPU, loses: {} against {})",
+                    largest_ported->name, format_seconds(*largest_ported->seconds()),
+                    format_seconds(*subject.in_baseline(*largest_ported)->seconds()));
   }
 }
 
@@ -144,13 +154,14 @@ std::optional<std::string> core_shortage(const Subject& subject, const Routine& 
     return "That suggests far fewer ranks. With no header to count them, it is an inference.";
   }
   if (2 * *run.cores <= *base.cores) {
-    return fmt::format("It has {} for that work, against {}.", counted(*run.cores, "core"), *base.cores);
+    return fmt::format("It has {} for that work, against {}.", counted(*run.cores, "core"),
+                       *base.cores);
   }
   const bool one_thread = routine.cpu_s && routine.wall_s ? *routine.cpu_s < 1.5 * *routine.wall_s
                                                           : run.parameters.is("vdw_threads", false);
   if (!one_thread || 2 * *run.ranks > *base.ranks) return std::nullopt;
-  return fmt::format("It has {} against {}, and {} makes little use of threads.", counted(*run.ranks, "rank"),
-                     *base.ranks, routine.name);
+  return fmt::format("It has {} against {}, and {} makes little use of threads.",
+                     counted(*run.ranks, "rank"), *base.ranks, routine.name);
 }
 
 }  // namespace
@@ -163,7 +174,8 @@ std::optional<Symptom> host_fallback(const Subject& subject) {
                   .evidence = describe_steps(subject, work),
                   .remedy = "Move that work to the GPU, or give it more cores."};
   if (work.split && work.split->lost >= 0.02 * subject.wall()) {
-    symptom.evidence += (symptom.evidence.empty() ? "" : " ") + describe_split(subject, *work.split);
+    symptom.evidence +=
+        (symptom.evidence.empty() ? "" : " ") + describe_split(subject, *work.split);
   }
   estimate_best_case(subject, work, symptom);
   return symptom;
@@ -172,24 +184,29 @@ std::optional<Symptom> host_fallback(const Subject& subject) {
 std::optional<Symptom> too_few_host_cores(const Subject& subject) {
   constexpr double clearly_slower = 3;  // Less than this can be another processor.
   const HostWork work = find_host_work(subject);
-  if (!worth_a_finding(subject, work) || work.chief().slowdown() < clearly_slower) return std::nullopt;
+  if (!worth_a_finding(subject, work) || work.chief().slowdown() < clearly_slower)
+    return std::nullopt;
   const auto shortage = core_shortage(subject, *work.chief().routine);
   if (!shortage) return std::nullopt;
 
   std::vector<HostPart> slow = work.steps;
   if (work.split) slow.insert(slow.begin(), *work.split);
-  std::erase_if(slow, [&](const HostPart& part) { return part.slowdown() < clearly_slower || part.lost < 0.01 * work.lost(); });
+  std::erase_if(slow, [&](const HostPart& part) {
+    return part.slowdown() < clearly_slower || part.lost < 0.01 * work.lost();
+  });
   Names names;
   for (const HostPart& part : slow) names.push_back(part.routine->name);
   const auto [least, most] = std::ranges::minmax(slow, {}, &HostPart::slowdown);
   std::string range = fmt::format("{:.0f}", least.slowdown());
-  if (const std::string top = fmt::format("{:.0f}", most.slowdown()); top != range) range += " to " + top;
+  if (const std::string top = fmt::format("{:.0f}", most.slowdown()); top != range)
+    range += " to " + top;
 
-  Symptom symptom{.routine = work.chief().routine->name,
-                  .lost_s = work.lost(),
-                  .evidence = fmt::format("Host work is {} times slower per call than in the CPU run ({}). {}", range,
-                                          join(names, ", "), *shortage),
-                  .remedy = "Give the host work more cores: more ranks per GPU, or threads."};
+  Symptom symptom{
+      .routine = work.chief().routine->name,
+      .lost_s = work.lost(),
+      .evidence = fmt::format("Host work is {} times slower per call than in the CPU run ({}). {}",
+                              range, join(names, ", "), *shortage),
+      .remedy = "Give the host work more cores: more ranks per GPU, or threads."};
   estimate_best_case(subject, work, symptom);
   return symptom;
 }

@@ -23,7 +23,8 @@ std::optional<Symptom> overhead(const Subject& subject, const std::vector<const 
   if (routines.empty() || seconds < least_share * subject.wall()) return std::nullopt;
   return Symptom{.routine = routines.front()->name,
                  .lost_s = seconds,
-                 .evidence = fmt::format("{} {} of the time: {}.", what, subject.percent(seconds), list_of(subject, routines)),
+                 .evidence = fmt::format("{} {} of the time: {}.", what, subject.percent(seconds),
+                                         list_of(subject, routines)),
                  .remedy = std::move(remedy),
                  .assumption = "that time went entirely"};
 }
@@ -54,8 +55,9 @@ std::optional<Symptom> exchange_bound(const Subject& subject) {
   // A bare distributed FFT spends up to half of its time in the exchange even at its best.
   const auto ffts = subject.of_kind(Kind::fft);
   const bool bare_fft = !ffts.empty() && ffts.front()->role == Role::step;
-  auto symptom = overhead(subject, routines, bare_fft ? 0.65 : 0.3, "Exchanging data between ranks takes",
-                          "Spread each grid over fewer ranks.");
+  auto symptom =
+      overhead(subject, routines, bare_fft ? 0.65 : 0.3, "Exchanging data between ranks takes",
+               "Spread each grid over fewer ranks.");
   if (symptom && subject.run.parameters.is("exchange", "alltoall") && subject.on_gpu()) {
     symptom->evidence += " It is staged through the host.";
   }

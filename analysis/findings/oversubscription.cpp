@@ -17,12 +17,15 @@ constexpr std::int64_t most_gpus_in_a_node = 8;
 std::optional<std::string> crowding(const Run& run) {
   if (!run.ranks || !run.nodes) return std::nullopt;
   if (run.gpus > 0 && *run.ranks > 2 * *run.gpus) {
-    return fmt::format("{} ranks share {}, going by how many each rank sees.", *run.ranks, counted(*run.gpus, "GPU"));
+    return fmt::format("{} ranks share {}, going by how many each rank sees.", *run.ranks,
+                       counted(*run.gpus, "GPU"));
   }
-  if (!run.gpus && run.details.contains("warned_of_gpu_sharing") && *run.ranks > most_gpus_in_a_node * *run.nodes) {
-    return fmt::format("The log warns of GPU oversubscription, and has {} ranks on {}. It is inferred that they "
-                       "share GPUs, since nodes have {} at most.",
-                       *run.ranks, counted(*run.nodes, "node"), most_gpus_in_a_node);
+  if (!run.gpus && run.details.contains("warned_of_gpu_sharing") &&
+      *run.ranks > most_gpus_in_a_node * *run.nodes) {
+    return fmt::format(
+        "The log warns of GPU oversubscription, and has {} ranks on {}. It is inferred that they "
+        "share GPUs, since nodes have {} at most.",
+        *run.ranks, counted(*run.nodes, "node"), most_gpus_in_a_node);
   }
   return std::nullopt;
 }
@@ -32,46 +35,53 @@ std::optional<Symptom> slowed_by_threads(const Subject& subject) {
   constexpr double clearly = 1.3;
   const Run& run = subject.run;
   const Run* base = subject.baseline;
-  if (base == nullptr || base->device != run.device || !run.ranks || run.ranks != base->ranks || !base->threads ||
-      run.threads <= base->threads || subject.wall() < clearly * *base->wall_s) {
+  if (base == nullptr || base->device != run.device || !run.ranks || run.ranks != base->ranks ||
+      !base->threads || run.threads <= base->threads || subject.wall() < clearly * *base->wall_s) {
     return std::nullopt;
   }
   double lost = 0;
   const Routine* worst = nullptr;
   for (const Routine* step : steps_in(run, nullptr)) {
     const Routine* twin = subject.in_baseline(*step);
-    if (twin == nullptr || !per_call(*twin) || per_call(*step) < clearly * *per_call(*twin)) continue;
+    if (twin == nullptr || !per_call(*twin) || per_call(*step) < clearly * *per_call(*twin))
+      continue;
     lost += subject.loss(*step).value_or(0);
     if (worst == nullptr || subject.loss(*step) > subject.loss(*worst)) worst = step;
   }
   if (worst == nullptr || lost < 0.15 * subject.wall()) return std::nullopt;
-  return Symptom{.routine = worst->name,
-                 .lost_s = lost,
-                 .evidence = fmt::format("With {} threads a rank in place of {}, the same calls take longer: {} {} against {}. "
-                                         "It is inferred that the threads outnumber their cores.",
-                                         *run.threads, *base->threads, worst->name, format_seconds(*per_call(*worst)),
-                                         format_seconds(*per_call(*subject.in_baseline(*worst)))),
-                 .assumption = "the calls were as fast as with fewer threads"};
+  return Symptom{
+      .routine = worst->name,
+      .lost_s = lost,
+      .evidence = fmt::format(
+          "With {} threads a rank in place of {}, the same calls take longer: {} {} against {}. "
+          "It is inferred that the threads outnumber their cores.",
+          *run.threads, *base->threads, worst->name, format_seconds(*per_call(*worst)),
+          format_seconds(*per_call(*subject.in_baseline(*worst)))),
+      .assumption = "the calls were as fast as with fewer threads"};
 }
 
-/// In a CPU run, a rank that computes gets well under one core. Up to half can be system time in MPI.
+/// In a CPU run, a rank that computes gets well under one core. Up to half can be system time in
+/// MPI.
 std::optional<Symptom> starved_of_cpu(const Subject& subject) {
   constexpr double starved = 0.4;
   const auto ffts = subject.of_kind(Kind::fft);
   const auto cpu_s = subject.run.details.find_as<double>("cpu_s");
-  if (subject.on_gpu() || ffts.empty() || !cpu_s || *cpu_s > starved * subject.wall()) return std::nullopt;
+  if (subject.on_gpu() || ffts.empty() || !cpu_s || *cpu_s > starved * subject.wall())
+    return std::nullopt;
   const Routine& fft = *ffts.front();
-  if (!fft.cpu_s || !fft.wall_s || *fft.wall_s < std::max(0.2 * subject.wall(), 1.0) || *fft.cpu_s > starved * *fft.wall_s) {
+  if (!fft.cpu_s || !fft.wall_s || *fft.wall_s < std::max(0.2 * subject.wall(), 1.0) ||
+      *fft.cpu_s > starved * *fft.wall_s) {
     return std::nullopt;
   }
   // Waiting for a slow network looks the same, and has a finding of its own.
   if (subject.seconds(subject.of_kind(Kind::exchange)) > *fft.wall_s / 2) return std::nullopt;
   return Symptom{.routine = fft.name,
                  .lost_s = subject.wall() - *cpu_s,
-                 .evidence = fmt::format("The rank got {} of CPU time in {}, and even {} only {} in {}. It is inferred "
-                                         "that it shared its core.",
-                                         format_seconds(*cpu_s), format_seconds(subject.wall()), fft.name,
-                                         format_seconds(*fft.cpu_s), format_seconds(*fft.wall_s)),
+                 .evidence = fmt::format(
+                     "The rank got {} of CPU time in {}, and even {} only {} in {}. It is inferred "
+                     "that it shared its core.",
+                     format_seconds(*cpu_s), format_seconds(subject.wall()), fft.name,
+                     format_seconds(*fft.cpu_s), format_seconds(*fft.wall_s)),
                  .assumption = "every rank had a core to itself"};
 }
 
@@ -87,9 +97,11 @@ std::optional<Symptom> gpu_oversubscribed(const Subject& subject) {
   const double seconds = subject.seconds(ported);
   if (ported.empty() || seconds < 0.2 * subject.wall()) return std::nullopt;
   const Routine& largest = **std::ranges::max_element(ported, {}, &Routine::seconds);
-  Symptom symptom{.routine = largest.name,
-                  .evidence = fmt::format("{} Steps on the GPU take {}, {} of the run. The log does not say whether MPS was on.",
-                                          *why, format_seconds(seconds), subject.percent(seconds))};
+  Symptom symptom{
+      .routine = largest.name,
+      .evidence = fmt::format(
+          "{} Steps on the GPU take {}, {} of the run. The log does not say whether MPS was on.",
+          *why, format_seconds(seconds), subject.percent(seconds))};
   if (subject.baseline == nullptr) return symptom;
 
   double lost = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "compare/attribution.hpp"
 #include "results/statistics.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 double untimed(const Run& run, const Routine& routine) {
   const double scale = run.breakdown_s > 0.0 ? *run.wall_s / *run.breakdown_s : 1;
-  return routine.seconds().value_or(0) * scale;
+  // A small correction is not worth figures that differ from the table's.
+  return routine.seconds().value_or(0) * (std::abs(scale - 1) > 0.05 ? scale : 1);
 }
 
 }  // namespace
@@ -39,7 +41,8 @@ Seconds Subject::loss(const Routine& routine) const {
   const Routine* twin = in_baseline(routine);
   if (twin == nullptr || !routine.seconds()) return std::nullopt;
   double work = 1;
-  if (routine.kind != Kind::setup && iterations_differ(*baseline, run) && baseline->details.integer("iterations") > 0) {
+  if (routine.kind != Kind::setup && iterations_differ(*baseline, run) &&
+      baseline->details.integer("iterations") > 0) {
     work = static_cast<double>(run.details.integer("iterations")) /
            static_cast<double>(baseline->details.integer("iterations"));
   }
@@ -49,7 +52,8 @@ Seconds Subject::loss(const Routine& routine) const {
 
 std::vector<const Routine*> Subject::ancestors(const Routine& routine) const {
   std::vector<const Routine*> chain;
-  for (const Routine* at = run.routine(routine.parent); at != nullptr; at = run.routine(at->parent)) {
+  for (const Routine* at = run.routine(routine.parent); at != nullptr;
+       at = run.routine(at->parent)) {
     chain.push_back(at);
   }
   return chain;
@@ -59,12 +63,15 @@ std::vector<const Routine*> Subject::of_kind(Kind kind) const {
   std::vector<const Routine*> steps;
   std::vector<const Routine*> totals;
   for (const Routine& routine : run.routines) {
-    const auto covers = [&](const Routine* outer) { return outer->kind == kind || outer->kind == Kind::exchange; };
+    const auto covers = [&](const Routine* outer) {
+      return outer->kind == kind || outer->kind == Kind::exchange;
+    };
     if (routine.kind != kind || std::ranges::any_of(ancestors(routine), covers)) continue;
     (routine.role == Role::total ? totals : steps).push_back(&routine);
   }
   auto& larger = seconds(totals) > seconds(steps) ? totals : steps;
-  std::ranges::stable_sort(larger, std::greater(), [&](const Routine* routine) { return seconds(*routine); });
+  std::ranges::stable_sort(larger, std::greater(),
+                           [&](const Routine* routine) { return seconds(*routine); });
   return larger;
 }
 
@@ -75,6 +82,8 @@ bool Subject::matters(double lost_s) const {
   return lost_s >= std::max((loses ? 0.05 : 0.15) * wall(), rounding_s);
 }
 
-std::string Subject::percent(double part_s) const { return fmt::format("{:.0f}%", 100 * part_s / wall()); }
+std::string Subject::percent(double part_s) const {
+  return fmt::format("{:.0f}%", 100 * std::min(part_s / wall(), 1.0));
+}
 
 }  // namespace gpugap

@@ -29,7 +29,9 @@ class Subject {
   /// Whether a loss against the baseline deserves a finding. A run that wins needs a larger one.
   bool matters(double lost_s) const;
   bool on_gpu() const { return run.device == Device::gpu; }
-  bool against_cpu() const { return on_gpu() && baseline != nullptr && baseline->device == Device::cpu; }
+  bool against_cpu() const {
+    return on_gpu() && baseline != nullptr && baseline->device == Device::cpu;
+  }
   std::string percent(double part_s) const;
 
   const Run& run;

@@ -43,7 +43,8 @@ std::string_view InputStream::next() {
     const int cause = errno;
     int code = 0;
     gzerror(file_.get(), &code);
-    refuse(label_, code == Z_ERRNO ? std::generic_category().message(cause) : "its gzip data are damaged");
+    refuse(label_,
+           code == Z_ERRNO ? std::generic_category().message(cause) : "its gzip data are damaged");
   }
   piece_.resize(count);
   return piece_;

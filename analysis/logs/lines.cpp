@@ -6,7 +6,9 @@
 namespace gpugap {
 namespace {
 
-bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\0' || letter == '\f'; }
+bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\0' || letter == '\f';
+}
 
 /// srun --label writes "12: ", Open MPI "[1,12]<stdout>:" and MPICH "[12] ".
 void strip_label(Line& line) {
@@ -19,7 +21,8 @@ void strip_label(Line& line) {
     digits = text.find_last_not_of("0123456789", end - 1) + 1;
     const bool tagged = text.substr(end).starts_with("]<std");
     if (!tagged && digits != 1) return;
-    line.text.remove_prefix(tagged ? std::min(end + std::string_view("]<stdout>:").size(), text.size()) : end + 1);
+    line.text.remove_prefix(
+        tagged ? std::min(end + std::string_view("]<stdout>:").size(), text.size()) : end + 1);
   } else {
     while (end < text.size() && text[end] >= '0' && text[end] <= '9') ++end;
     if (end == 0 || end == text.size() || text[end] != ':') return;

@@ -31,21 +31,21 @@ std::vector<CodeReader> all_readers() {
 }
 
 void refuse_other_archives(InputStream& input) {
-  const std::map<std::string_view, std::string_view> magic{{"BZh", "bzip2"},
-                                                           {"\xfd\x37zXZ", "xz"},
-                                                           {"\x28\xb5\x2f\xfd", "zstd"},
-                                                           {"PK\x03\x04", "zip"}};
+  const std::map<std::string_view, std::string_view> magic{
+      {"BZh", "bzip2"}, {"\xfd\x37zXZ", "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"PK\x03\x04", "zip"}};
   for (const auto& [start, format] : magic) {
     if (input.peek().starts_with(start)) {
-      throw InputError(fmt::format("{}: is compressed with {}; unpack it first (gzip is read as it is)",
-                                   input.label(), format));
+      throw InputError(
+          fmt::format("{}: is compressed with {}; unpack it first (gzip is read as it is)",
+                      input.label(), format));
     }
   }
 }
 
 [[noreturn]] void refuse_for_no_timings(const std::string& label) {
   std::string message = label + ": found no timings. Looked for a gpugap results file (HDF5)";
-  for (const Code& code : known_codes()) message += fmt::format("; for {}: {}", code.name, code.looks_for);
+  for (const Code& code : known_codes())
+    message += fmt::format("; for {}: {}", code.name, code.looks_for);
   throw InputError(message);
 }
 
@@ -94,20 +94,28 @@ struct File {
 /// Where an id stands in two files, those files' ids all say which file they are from.
 Runs with_unique_ids(std::vector<File> files) {
   std::map<std::string, int> uses;
+  std::map<std::string, int> base_uses;
+  const auto base_of = [](const File& file) {
+    return std::filesystem::path(file.label).filename().string();
+  };
   for (const File& file : files) {
+    ++base_uses[base_of(file)];
     for (const Run& run : file.runs) ++uses[run.id];
   }
   Runs all;
   std::set<std::string> taken;
   for (File& file : files) {
-    const bool clashes = std::ranges::any_of(file.runs, [&](const Run& run) { return uses[run.id] > 1; });
-    const std::string base = std::filesystem::path(file.label).filename().string();
+    const bool clashes =
+        std::ranges::any_of(file.runs, [&](const Run& run) { return uses[run.id] > 1; });
+    const std::string base = base_of(file);
+    const std::string prefix = base_uses[base] > 1 ? file.label : base;
     std::map<std::string, std::string> renamed{{"", ""}};
     for (Run& run : file.runs) {
       std::string id = run.id;
-      if (clashes) id = id.starts_with(base) ? file.label + id.substr(base.size()) : file.label + ":" + id;
+      if (clashes) id = id.starts_with(base) ? prefix + id.substr(base.size()) : prefix + ":" + id;
       const std::string stem = id;
-      for (int copy = 2; id.empty() || !taken.insert(id).second; ++copy) id = fmt::format("{}~{}", stem, copy);
+      for (int copy = 2; id.empty() || !taken.insert(id).second; ++copy)
+        id = fmt::format("{}~{}", stem, copy);
       renamed.emplace(run.id, id);
       run.id = id;
     }
@@ -126,9 +134,10 @@ Runs load_runs(const Names& paths) {
   std::vector<File> files;
   for (const std::string& path : paths) {
     InputStream input(path);
-    files.push_back({input.label(), looks_like_hdf5(input.peek())
-                                        ? decode_results(input.read_rest(max_results_bytes), input.label()).runs
-                                        : read_log(input)});
+    files.push_back(
+        {input.label(), looks_like_hdf5(input.peek())
+                            ? decode_results(input.read_rest(max_results_bytes), input.label()).runs
+                            : read_log(input)});
   }
   return with_unique_ids(std::move(files));
 }

@@ -38,7 +38,8 @@ bool Scanner::take(std::string_view phrase) {
 }
 
 bool Scanner::seek(std::string_view phrase) {
-  for (auto at = rest_.find(phrase[0]); at != std::string_view::npos; at = rest_.find(phrase[0], at + 1)) {
+  for (auto at = rest_.find(phrase[0]); at != std::string_view::npos;
+       at = rest_.find(phrase[0], at + 1)) {
     if (Scanner there(rest_.substr(at)); there.take(phrase)) {
       *this = there;
       return true;

@@ -25,10 +25,13 @@ Analysis analyse(const Runs& runs, const std::string& baseline) {
     const Run& candidate = *comparison.candidate;
     Verdict verdict{comparison, diagnose(candidate, &base, runs), remedies_of(candidate, runs)};
     for (const Finding& finding : diagnose(base, nullptr, runs)) {
-      verdict.warnings.push_back(fmt::format("The baseline is not at its best ({}). {}", finding.id, finding.evidence));
+      verdict.warnings.push_back(
+          fmt::format("The baseline is not at its best ({}). {}", finding.id, finding.evidence));
     }
-    for (const std::string& remark : remarks_on(base)) verdict.warnings.push_back("The baseline " + remark + ".");
-    for (const std::string& remark : remarks_on(candidate)) verdict.warnings.push_back("The candidate " + remark + ".");
+    for (const std::string& remark : remarks_on(base))
+      verdict.warnings.push_back("The baseline " + remark + ".");
+    for (const std::string& remark : remarks_on(candidate))
+      verdict.warnings.push_back("The candidate " + remark + ".");
     analysis.verdicts.push_back(std::move(verdict));
   }
   return analysis;

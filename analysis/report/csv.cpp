@@ -10,7 +10,8 @@ namespace {
 std::string field(const std::string& text) {
   std::string safe = printable(text);
   // A spreadsheet would run it as a formula.
-  if (const auto start = trim(safe).substr(0, 1); !start.empty() && contains("=+-@", start)) safe.insert(0, "'");
+  if (const auto start = trim(safe).substr(0, 1); !start.empty() && contains("=+-@", start))
+    safe.insert(0, "'");
   if (safe.find_first_of(",;\"") == std::string::npos) return safe;
   std::string quoted = "\"";
   for (const char letter : safe) quoted.append(letter == '"' ? 2 : 1, letter);
@@ -32,15 +33,22 @@ const std::string blank;
 }  // namespace
 
 std::string runs_to_csv(const Runs& runs) {
-  std::string csv = "run,program,device,status,ranks,threads,parameters,row,name,kind,parent,calls,wall_s,cpu_s,gpu_s,gpu_calls,lost_s,text\n";
+  std::string csv =
+      "run,program,device,status,ranks,threads,parameters,row,name,kind,parent,calls,wall_s,cpu_s,"
+      "gpu_s,gpu_calls,lost_s,text\n";
   for (const Run& run : runs) {
-    const std::string start = line(run.id, run.program, name_of(run.device), name_of(run.status), run.ranks, run.threads,
-                                   run.parameters.label());
-    const auto add = [&](const char* row, const Routine& r, const std::string& kind, Seconds lost, const std::string& text) {
-      csv += start + "," + line(row, r.name, kind, r.parent, r.calls, r.wall_s, r.cpu_s, r.gpu_s, r.gpu_calls, lost, text) + "\n";
+    const std::string start = line(run.id, run.program, name_of(run.device), name_of(run.status),
+                                   run.ranks, run.threads, run.parameters.label());
+    const auto add = [&](const char* row, const Routine& r, const std::string& kind, Seconds lost,
+                         const std::string& text) {
+      csv += start + "," +
+             line(row, r.name, kind, r.parent, r.calls, r.wall_s, r.cpu_s, r.gpu_s, r.gpu_calls,
+                  lost, text) +
+             "\n";
     };
     add("total", {.name = run.name, .wall_s = run.wall_s}, blank, std::nullopt, run.reason);
-    for (const Routine& routine : run.routines) add("routine", routine, name_of(routine.kind), std::nullopt, blank);
+    for (const Routine& routine : run.routines)
+      add("routine", routine, name_of(routine.kind), std::nullopt, blank);
     for (const Finding& finding : diagnose(run, nullptr, runs)) {
       add("finding", {.name = finding.id, .parent = finding.routine}, blank, finding.lost_s,
           finding.evidence + " " + finding.remedy.text);
@@ -50,18 +58,24 @@ std::string runs_to_csv(const Runs& runs) {
 }
 
 std::string analysis_to_csv(const Analysis& analysis) {
-  std::string csv = "baseline,candidate,ratio,gap_s,matched,row,name,baseline_s,candidate_s,lost_s,text\n";
+  std::string csv =
+      "baseline,candidate,ratio,gap_s,matched,row,name,baseline_s,candidate_s,lost_s,text\n";
   for (const Verdict& verdict : analysis.verdicts) {
-    const std::string start = line(verdict.baseline->id, verdict.candidate->id, verdict.ratio, verdict.gap_s, verdict.matched);
+    const std::string start = line(verdict.baseline->id, verdict.candidate->id, verdict.ratio,
+                                   verdict.gap_s, verdict.matched);
     const auto add = [&](const char* row, const Loss& loss, const std::string& text) {
-      csv += start + "," + line(row, loss.name, loss.baseline_s, loss.candidate_s, loss.lost_s, text) + "\n";
+      csv += start + "," +
+             line(row, loss.name, loss.baseline_s, loss.candidate_s, loss.lost_s, text) + "\n";
     };
-    add("total", {name_of(verdict.outcome), verdict.baseline->wall_s, verdict.candidate->wall_s, verdict.gap_s},
+    add("total",
+        {name_of(verdict.outcome), verdict.baseline->wall_s, verdict.candidate->wall_s,
+         verdict.gap_s},
         join(verdict.warnings, " "));
     for (const Loss& row : verdict.attribution) add("attribution", row, blank);
     for (const Loss& row : verdict.routines) add("routine", row, blank);
     for (const Finding& finding : verdict.findings) {
-      add("finding", {.name = finding.id, .lost_s = finding.lost_s}, finding.evidence + " " + finding.remedy.text);
+      add("finding", {.name = finding.id, .lost_s = finding.lost_s},
+          finding.evidence + " " + finding.remedy.text);
     }
   }
   return csv;

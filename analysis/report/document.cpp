@@ -20,7 +20,8 @@ class TextPage {
 
   void operator()(const Document::Paragraph& paragraph) {
     const std::string indent(std::size_t{2} * paragraph.depth, ' ');
-    const std::size_t hang = paragraph.label.empty() ? 0 : std::max(label_width, paragraph.label.size() + 1);
+    const std::size_t hang =
+        paragraph.label.empty() ? 0 : std::max(label_width, paragraph.label.size() + 1);
     put(indent + paragraph.label, indent.size() + hang, paragraph.text);
   }
 
@@ -52,7 +53,8 @@ class TextPage {
     }
   }
 
-  void put_row(const Names& row, const std::vector<std::size_t>& widths, const std::string& alignment) {
+  void put_row(const Names& row, const std::vector<std::size_t>& widths,
+               const std::string& alignment) {
     std::vector<Names> cells;
     for (std::size_t i = 0; i < row.size(); ++i) cells.push_back(wrap(row[i], widths[i]));
     const std::size_t height = std::ranges::max(cells, {}, &Names::size).size();

@@ -25,8 +25,12 @@ struct Document {
     std::vector<Names> rows;  ///< Leading spaces in a first cell show nesting.
   };
 
-  void heading(std::string text, bool major = false) { blocks.emplace_back(Heading{std::move(text), major}); }
-  void say(std::string text, int depth = 0) { blocks.emplace_back(Paragraph{"", std::move(text), depth}); }
+  void heading(std::string text, bool major = false) {
+    blocks.emplace_back(Heading{std::move(text), major});
+  }
+  void say(std::string text, int depth = 0) {
+    blocks.emplace_back(Paragraph{"", std::move(text), depth});
+  }
   void note(std::string label, std::string text, int depth = 1) {
     blocks.emplace_back(Paragraph{std::move(label), std::move(text), depth});
   }

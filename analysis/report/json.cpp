@@ -65,8 +65,9 @@ Json routine_json(const Routine& routine) {
 }
 
 Json resources_json(const Run& run) {
-  return {{"nodes", json_of(run.nodes)}, {"ranks", json_of(run.ranks)}, {"threads", json_of(run.threads)},
-          {"cores", json_of(run.cores)}, {"gpus", json_of(run.gpus)},   {"node_hours", json_of(node_hours(run))}};
+  return {{"nodes", json_of(run.nodes)},     {"ranks", json_of(run.ranks)},
+          {"threads", json_of(run.threads)}, {"cores", json_of(run.cores)},
+          {"gpus", json_of(run.gpus)},       {"node_hours", json_of(node_hours(run))}};
 }
 
 Json run_json(const Run& run, const Runs& all) {
@@ -144,7 +145,8 @@ Json verdict_json(const Verdict& verdict) {
           {"candidate_resources", resources_json(*verdict.candidate)},
           {"passes_to_repay", json_of(verdict.passes_to_repay)},
           {"more_calls_s", json_of(verdict.more_calls_s)},
-          {"slower_calls_s", verdict.more_calls_s ? Json(*verdict.gap_s - *verdict.more_calls_s) : Json()},
+          {"slower_calls_s",
+           verdict.more_calls_s ? Json(*verdict.gap_s - *verdict.more_calls_s) : Json()},
           {"per_iteration", iterations},
           {"routines", list_of(verdict.routines, loss_json)},
           {"attribution", list_of(verdict.attribution, attribution_json)},

@@ -9,14 +9,18 @@
 namespace gpugap {
 namespace {
 
-void add_routine_rows(Document::Table& table, const Run& run, const std::string& parent, bool totals, std::size_t depth) {
+void add_routine_rows(Document::Table& table, const Run& run, const std::string& parent,
+                      bool totals, std::size_t depth) {
   for (const Routine& routine : run.routines) {
     const std::string shown_under = run.routine(routine.parent) == nullptr ? "" : routine.parent;
     if (shown_under != parent || (depth == 0 && (routine.role == Role::total) != totals)) continue;
     const double whole = run.breakdown_s.value_or(run.wall_s.value_or(0));
-    Names row{std::string(2 * depth, ' ') + routine.name, cell(routine.calls), cell(routine.seconds()),
-              routine.seconds() && whole > 0 ? fmt::format("{:.1f}%", 100 * *routine.seconds() / whole) : "-"};
-    if (run.device == Device::gpu) row.insert(row.end(), {cell(routine.gpu_calls), cell(routine.gpu_s)});
+    Names row{
+        std::string(2 * depth, ' ') + routine.name, cell(routine.calls), cell(routine.seconds()),
+        routine.seconds() && whole > 0 ? fmt::format("{:.1f}%", 100 * *routine.seconds() / whole)
+                                       : "-"};
+    if (run.device == Device::gpu)
+      row.insert(row.end(), {cell(routine.gpu_calls), cell(routine.gpu_s)});
     table.rows.push_back(std::move(row));
     add_routine_rows(table, run, routine.name, totals, depth + 1);
   }
@@ -38,9 +42,11 @@ void add_routines(Document& out, const Run& run) {
 
 std::string headline(const Run& run) {
   if (run.is_timed()) {
-    return fmt::format("{}: {}{}", run.id, format_seconds(*run.wall_s), run.source == Source::driver ? " a pass" : "");
+    return fmt::format("{}: {}{}", run.id, format_seconds(*run.wall_s),
+                       run.source == Source::driver ? " a pass" : "");
   }
-  return fmt::format("{}: {}{}", run.id, run.status == Status::ok ? "finished" : name_of(run.status),
+  return fmt::format("{}: {}{}", run.id,
+                     run.status == Status::ok ? "finished" : name_of(run.status),
                      run.reason.empty() ? "" : ": " + run.reason);
 }
 
@@ -54,8 +60,10 @@ std::string spaced(const Parameters& values) {
 
 void add_timing_notes(Document& out, const Run& run) {
   if (!run.samples_s.empty() && run.is_timed()) {
-    out.note("samples", fmt::format("{}, scattering by {:.1f}%; set-up {}; the pass with timers on took {}", run.samples_s.size(),
-                                    100 * spread(run.samples_s) / *run.wall_s, cell(run.setup_s), cell(run.breakdown_s)));
+    out.note("samples",
+             fmt::format("{}, scattering by {:.1f}%; set-up {}; the pass with timers on took {}",
+                         run.samples_s.size(), 100 * spread(run.samples_s) / *run.wall_s,
+                         cell(run.setup_s), cell(run.breakdown_s)));
   }
   const auto iterations = run.details.find_as<std::int64_t>("iterations");
   const auto each = run.details.find_as<double>("seconds_per_iteration");
@@ -83,9 +91,12 @@ Names ladder_row(const Run& tried, const Run* before, const Run* baseline) {
     row[2] = fmt::format("{:.2f}x", *before->wall_s / *tried.wall_s);
     outcome = beats(*before, tried) ? "worse" : "no gain";
     if (beats(tried, *before)) outcome = tried.remedy.kept ? "kept" : "helps, as an alternative";
-    if (tried.remedy.alters_answer) outcome = (beats(tried, *before) ? "helps" : outcome) + "; alters the answer";
+    if (tried.remedy.alters_answer)
+      outcome = (beats(tried, *before) ? "helps" : outcome) + "; alters the answer";
   }
-  if (baseline != nullptr) row.push_back(tried.is_timed() ? fmt::format("{:.3g}x", *tried.wall_s / *baseline->wall_s) : "-");
+  if (baseline != nullptr)
+    row.push_back(tried.is_timed() ? fmt::format("{:.3g}x", *tried.wall_s / *baseline->wall_s)
+                                   : "-");
   row.push_back(outcome);
   return row;
 }
@@ -104,12 +115,17 @@ std::string resources_of(const Run& run) {
   };
   add(run.nodes, "node");
   add(run.cores, "core");
-  if (run.ranks && run.threads) parts.back() += fmt::format(" ({} x {})", counted(*run.ranks, "rank"), counted(*run.threads, "thread"));
-  if (const auto pools = run.parameters.find_as<std::int64_t>("pools"); pools > 1) parts.push_back(counted(*pools, "pool"));
+  if (run.ranks && run.threads)
+    parts.back() +=
+        fmt::format(" ({} x {})", counted(*run.ranks, "rank"), counted(*run.threads, "thread"));
+  if (const auto pools = run.parameters.find_as<std::int64_t>("pools"); pools > 1)
+    parts.push_back(counted(*pools, "pool"));
   if (gpu) add(run.gpus, "GPU");
-  const std::string model = run.seats.empty() ? run.details.find_as<std::string>("gpu").value_or("") : run.seats[0].gpu_name;
+  const std::string model = run.seats.empty() ? run.details.find_as<std::string>("gpu").value_or("")
+                                              : run.seats[0].gpu_name;
   if (!model.empty()) parts.push_back(model);
-  if (const auto exchange = run.parameters.find_as<std::string>("exchange"); exchange && run.routine("exchange") != nullptr) {
+  if (const auto exchange = run.parameters.find_as<std::string>("exchange");
+      exchange && run.routine("exchange") != nullptr) {
     parts.push_back("exchange " + *exchange);
   }
   if (const auto hours = node_hours(run)) parts.push_back(fmt::format("{:.3g} node-hours", *hours));
@@ -121,15 +137,17 @@ void add_findings(Document& out, const Run& run, const std::vector<Finding>& fin
   out.heading(findings.empty() ? "No findings." : "Findings");
   std::string last_remedy;
   for (const Finding& finding : findings) {
-    out.say(fmt::format("{}{}{}", finding.id, finding.routine.empty() ? "" : " in " + finding.routine,
-                        finding.lost_s ? ": " + format_seconds(*finding.lost_s) : ""),
-            1);
+    out.say(
+        fmt::format("{}{}{}", finding.id, finding.routine.empty() ? "" : " in " + finding.routine,
+                    finding.lost_s ? ": " + format_seconds(*finding.lost_s) : ""),
+        1);
     out.note("evidence", finding.evidence, 2);
     const std::string remedy = remedy_line(finding.remedy);
     out.note("remedy", remedy == last_remedy ? "As above: both explain the same time." : remedy, 2);
     last_remedy = remedy;
   }
-  if (const Names unchecked = unchecked_in(run); !unchecked.empty()) out.note("unchecked", join(unchecked, "; "));
+  if (const Names unchecked = unchecked_in(run); !unchecked.empty())
+    out.note("unchecked", join(unchecked, "; "));
 }
 
 void add_ladder(Document& out, const Run& run, const Runs& all, const Run* baseline) {
@@ -140,7 +158,8 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
     table.header.insert(table.header.end() - 1, "of baseline");
     table.alignment = "lrrrl";
   }
-  for (const Run* tried : tries) table.rows.push_back(ladder_row(*tried, find_run(all, tried->remedy.after), baseline));
+  for (const Run* tried : tries)
+    table.rows.push_back(ladder_row(*tried, find_run(all, tried->remedy.after), baseline));
   out.heading("Remedies tried, each on top of those kept before it");
   out.blocks.emplace_back(std::move(table));
 }
@@ -148,7 +167,8 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
 void add_run(Document& out, const Run& run, const Runs& all) {
   out.heading(headline(run), true);
   if (run.status == Status::skipped) return;
-  out.note("program", std::string(trim(run.program + " " + (run.source == Source::driver ? "" : run.version))));
+  out.note("program", std::string(trim(run.program + " " +
+                                       (run.source == Source::driver ? "" : run.version))));
   out.note("resources", resources_of(run));
   if (!run.parameters.empty()) out.note("parameters", spaced(run.parameters));
   if (!run.note.empty()) out.note("note", run.note);

@@ -28,6 +28,9 @@ class Backend {
   virtual Buffer allocate(std::size_t bytes) = 0;
   /// Host memory that this back end copies to and from at full speed.
   virtual Buffer allocate_pinned(std::size_t bytes) = 0;
+  virtual SharedMemory allocate_shared(std::size_t bytes) = 0;
+  /// Null if this process may not.
+  virtual std::shared_ptr<std::byte> open_shared(const std::string& handle) = 0;
   /// These two return when the host's side may be used again.
   virtual void upload(void* to, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* from, std::size_t bytes) = 0;

@@ -15,6 +15,12 @@ using Buffer = std::unique_ptr<std::byte, void (*)(std::byte*)>;
 
 inline Buffer no_buffer() { return {nullptr, nullptr}; }
 
+/// Memory that another process of the node can open by its handle. Empty if the system has none.
+struct SharedMemory {
+  std::shared_ptr<std::byte> memory;
+  std::string handle;
+};
+
 enum class Precision { fp64, fp32 };
 enum class Direction { forward, inverse, both };
 

@@ -106,8 +106,9 @@ class CaseReader {
       for (const auto& [key, value] : root) {
         if (value.is_string()) refuse_top_level(key.str(), value);
       }
-      refuse(file_.name + ":1", fmt::format("a case starts with workload = \"NAME\"; choose from {}",
-                                            join(names, ", ")));
+      refuse(
+          file_.name + ":1",
+          fmt::format("a case starts with workload = \"NAME\"; choose from {}", join(names, ", ")));
     }
     const std::string name = text(*node, "workload");
     const auto found = std::ranges::find(workloads_, lower_case(name), &WorkloadSpec::name);
@@ -178,7 +179,9 @@ class CaseReader {
 
   void refuse_swept_settings() const {
     for (const SweepAxis& axis : file_.sweep) {
-      const auto sets_it = [&](const Variant& variant) { return variant.settings.contains(axis.key); };
+      const auto sets_it = [&](const Variant& variant) {
+        return variant.settings.contains(axis.key);
+      };
       if (std::ranges::all_of(file_.variants, sets_it)) {
         refuse(axis.values.front().origin,
                fmt::format("{} is swept, but every variant sets its own", axis.key));

@@ -10,7 +10,8 @@ namespace {
 /// Strings are a key's own words, which need no escaping.
 std::string to_toml(const Value& value) {
   if (const auto* word = std::get_if<std::string>(&value)) return '"' + *word + '"';
-  if (const auto* lengths = std::get_if<Integers>(&value)) return fmt::format("[{}]", fmt::join(*lengths, ", "));
+  if (const auto* lengths = std::get_if<Integers>(&value))
+    return fmt::format("[{}]", fmt::join(*lengths, ", "));
   if (const auto* names = std::get_if<Names>(&value); names != nullptr && !names->empty()) {
     return "[\"" + join(*names, "\", \"") + "\"]";
   }
@@ -32,7 +33,8 @@ void CaseWriter::parameters(const WorkloadSpec& spec, const Parameters& values) 
   }
 }
 
-void CaseWriter::variant(const std::string& name, std::string_view about, const Parameters& values) {
+void CaseWriter::variant(const std::string& name, std::string_view about,
+                         const Parameters& values) {
   text_ += "\n";
   comment(about);
   text_ += fmt::format("[[variant]]\nname = {}\n", to_toml(name));

@@ -75,7 +75,9 @@ std::string_view unwrap(std::string_view text, char open, char close) {
   return trim(text.substr(1, text.size() - 2));
 }
 
-std::string_view unquote(std::string_view text) { return unwrap(unwrap(text, '"', '"'), '\'', '\''); }
+std::string_view unquote(std::string_view text) {
+  return unwrap(unwrap(text, '"', '"'), '\'', '\'');
+}
 
 }  // namespace
 

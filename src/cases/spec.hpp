@@ -53,7 +53,7 @@ struct Headroom {
   std::int64_t ranks = 1;
   std::int64_t gpus = 0;
   std::int64_t threads = 1;  ///< Per rank, at the run's own rank count.
-  bool cuda_aware_mpi = false;
+  std::string fastest_exchange = "alltoall";
 };
 
 /// What the front end knows of a workload.

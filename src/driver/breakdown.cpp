@@ -48,7 +48,8 @@ class Wire {
 };
 
 void carry(Wire& wire, Timeline& timeline, Seat& seat) {
-  wire(seat.host, seat.cpus, seat.cores, seat.numa_node, seat.gpu_name, seat.gpu_uuid, timeline.seconds);
+  wire(seat.host, seat.cpus, seat.cores, seat.numa_node, seat.gpu_name, seat.gpu_uuid,
+       timeline.seconds);
   wire.size_of(timeline.routines);
   timeline.times.resize(timeline.routines.size());
   for (std::size_t i = 0; i < timeline.routines.size(); ++i) {
@@ -87,7 +88,8 @@ void gather_breakdown(const Communicator& ranks, const Timeline& own, const Seat
     carry(unpacker, timeline, run.seats.emplace_back());
     for (std::size_t i = 0; i < timeline.routines.size(); ++i) {
       const Routine& routine = timeline.routines[i];
-      if (timeline.times[i].calls > 0 && run.routine(routine.name) == nullptr) run.routines.push_back(routine);
+      if (timeline.times[i].calls > 0 && run.routine(routine.name) == nullptr)
+        run.routines.push_back(routine);
     }
   }
   if (timelines.empty()) return;

@@ -32,7 +32,8 @@ std::string fingerprint(const std::string& workload, const std::vector<RunReques
 
 /// The part of `changes` that `parameters` does not have already.
 Parameters news_in(Parameters changes, const Parameters& parameters) {
-  std::erase_if(changes, [&](const auto& change) { return parameters.is(change.first, change.second); });
+  std::erase_if(changes,
+                [&](const auto& change) { return parameters.is(change.first, change.second); });
   return changes;
 }
 
@@ -50,7 +51,8 @@ class Job {
     keep_variants(file, options_.only);
     requests_ = list_runs(file);
 
-    const std::string own = fmt::format("{} {}", fingerprint(spec_->name, requests_), options_.no_remedies);
+    const std::string own =
+        fmt::format("{} {}", fingerprint(spec_->name, requests_), options_.no_remedies);
     if (everyone_.all().broadcast(own, 0) != own) {
       throw InputError(options_.case_file + ": the case or its options differ from rank 0's");
     }
@@ -62,7 +64,8 @@ class Job {
       const Booking booking = launch_->book(*spec_, request.parameters);
       if (booking.objection) request.refuse(*booking.objection);
       if (options_.require_gpu && !booking.skipped.empty()) {
-        throw std::runtime_error(fmt::format("--require-gpu: {} cannot run: {}", request.id, booking.skipped));
+        throw std::runtime_error(
+            fmt::format("--require-gpu: {} cannot run: {}", request.id, booking.skipped));
       }
     }
     open_store({{"case_file", options_.case_file},
@@ -83,7 +86,8 @@ class Job {
                                   .swept_keys = request.swept_keys},
                                  nullptr);
       if (variant.status == Status::failed) failed_ = true;
-      if (variant.is_timed() && variant.device == Device::gpu && !options_.no_remedies && request.parameters.flag("remedies")) {
+      if (variant.is_timed() && variant.device == Device::gpu && !options_.no_remedies &&
+          request.parameters.flag("remedies")) {
         climb_remedies(variant, request.parameters);
       }
     }
@@ -112,9 +116,12 @@ class Job {
       if (options_.resume && std::filesystem::exists(output())) {
         results = ResultsStore::recover(output());
         if (!results.job.is("case_fingerprint", record.at("case_fingerprint"))) {
-          throw InputError(output() + ": cannot resume it: it was made from another case, or with other --set values");
+          throw InputError(
+              output() +
+              ": cannot resume it: it was made from another case, or with other --set values");
         }
-        std::erase_if(results.runs, [](const Run& run) { return run.status != Status::ok && !run.is_remedy(); });
+        std::erase_if(results.runs,
+                      [](const Run& run) { return run.status != Status::ok && !run.is_remedy(); });
       }
       summaries.runs = results.runs;
       for (Run& run : summaries.runs) run.drop_tables();
@@ -158,8 +165,8 @@ class Job {
       return other.is_timed() && other.answer && other.work() == run.work();
     });
     if (first != done_.end() && !answers_agree(*first->answer, *run.answer)) {
-      reject_result(run, fmt::format("its answer is {:.13g}, and that of {} is {:.13g}", *run.answer,
-                                     first->id, *first->answer));
+      reject_result(run, fmt::format("its answer is {:.13g}, and that of {} is {:.13g}",
+                                     *run.answer, first->id, *first->answer));
     }
   }
 
@@ -190,8 +197,9 @@ class Job {
     }
   }
 
-  std::optional<Remedy> next_remedy(const Run& best, bool is_variant, std::set<std::string>& tried) const {
-    const Headroom headroom = launch_->headroom(launch_->book(*spec_, best.parameters));
+  std::optional<Remedy> next_remedy(const Run& best, bool is_variant,
+                                    std::set<std::string>& tried) const {
+    const Headroom headroom = launch_->headroom(*spec_, launch_->book(*spec_, best.parameters));
     for (Remedy& remedy : spec_->remedies(best.parameters, headroom)) {
       remedy.changes = news_in(remedy.changes, best.parameters);
       if (remedy.changes.empty() || (remedy.alternative && !is_variant)) continue;
@@ -223,8 +231,9 @@ JobOutcome run_job(const RunOptions& options, Team& everyone, GpuProvider& gpus)
   });
   if (!failure) return job.outcome();
   return {.exit_status = failure->is_input_error ? exit_bad_input : exit_run_failed,
-          .error = failure->rank == 0 ? failure->message
-                                      : fmt::format("rank {}: {}", failure->rank, failure->message)};
+          .error = failure->rank == 0
+                       ? failure->message
+                       : fmt::format("rank {}: {}", failure->rank, failure->message)};
 }
 
 }  // namespace gpugap

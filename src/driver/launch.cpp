@@ -66,7 +66,8 @@ Wish Launch::wish_of(const Parameters& parameters) const {
 Booking Launch::book(const WorkloadSpec& spec, const Parameters& parameters) const {
   const Wish wish = wish_of(parameters);
   Booking booking{.parameters = parameters, .placement = place(offers_, wish)};
-  const auto seeing = std::ranges::count_if(offers_, [](auto& offer) { return !offer.gpus.empty(); });
+  const auto seeing =
+      std::ranges::count_if(offers_, [](auto& offer) { return !offer.gpus.empty(); });
   const bool needs_gpus = wish.gpu || wish.per_gpu > 0;
   if (needs_gpus && seeing == 0) {
     booking.skipped = why_no_gpu_;
@@ -79,33 +80,54 @@ Booking Launch::book(const WorkloadSpec& spec, const Parameters& parameters) con
   }
   if (ranks == 0) {
     booking.objection = {
-        "ranks", fmt::format("ranks is {0}, but the launch has {1}{2}; start it with mpirun -n {0} or "
-                             "srun -n {0}",
-                             wish.ranks.value_or(0), needs_gpus ? seeing : std::ssize(offers_),
-                             needs_gpus ? " with a GPU" : "")};
+        "ranks",
+        fmt::format("ranks is {0}, but the launch has {1}{2}; start it with mpirun -n {0} or "
+                    "srun -n {0}",
+                    wish.ranks.value_or(0), needs_gpus ? seeing : std::ssize(offers_),
+                    needs_gpus ? " with a GPU" : "")};
     return booking;
   }
   booking.parameters["ranks"] = ranks;
   booking.parameters["threads"] = std::int64_t{booking.placement.threads};
-  if (parameters.contains("exchange")) {
-    const bool on_device = wish.gpu && cuda_aware_ && !parameters.is("exchange", "alltoall");
-    if (wish.gpu && !cuda_aware_ && parameters.is("exchange", "device") && ranks > 1) {
-      booking.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
-                        " is not one as launched";
-    } else {
-      booking.parameters["exchange"] = on_device ? "device" : "alltoall";
-    }
-  }
+  if (parameters.contains("exchange")) choose_exchange(spec, booking);
   if (spec.resolve != nullptr) spec.resolve(booking.parameters);
   booking.objection = spec.object(booking.parameters);
   return booking;
 }
 
-Headroom Launch::headroom(const Booking& booking) const {
+std::string Launch::fastest_exchange(const WorkloadSpec& spec, const Booking& booking) const {
+  const Key* key = spec.key("exchange");
+  const Placement& placement = booking.placement;
+  // Between GPUs, MPI knows the links better. Arrays made for every call are not worth sharing.
+  if (key != nullptr && std::ranges::count(key->words, "shared") > 0 && placement.nodes == 1 &&
+      placement.gpus <= 1 && !booking.parameters.is("allocate", "every_call")) {
+    return "shared";
+  }
+  // Ranks that share a GPU take turns on it for every fragment that MPI copies, which is far
+  // slower.
+  return cuda_aware_ && placement.gpus == std::ssize(placement.workers) ? "device" : "alltoall";
+}
+
+void Launch::choose_exchange(const WorkloadSpec& spec, Booking& booking) const {
+  auto& exchange = std::get<std::string>(booking.parameters["exchange"]);
+  const Placement& placement = booking.placement;
+  if (exchange == "auto") {
+    exchange = fastest_exchange(spec, booking);
+  } else if (exchange == "device" && placement.gpus == 0) {
+    exchange = "alltoall";
+  } else if (exchange == "device" && !cuda_aware_ && placement.workers.size() > 1) {
+    booking.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
+                      " is not one as launched";
+  } else if (exchange == "shared" && placement.nodes > 1) {
+    booking.skipped = "exchange = \"shared\" needs all ranks on one node";
+  }
+}
+
+Headroom Launch::headroom(const WorkloadSpec& spec, const Booking& booking) const {
   return {.ranks = std::ssize(place(offers_, {.gpu = true}).workers),
           .gpus = booking.placement.gpus,
           .threads = std::max(booking.placement.cores_per_rank, booking.placement.threads),
-          .cuda_aware_mpi = cuda_aware_};
+          .fastest_exchange = fastest_exchange(spec, booking)};
 }
 
 Seat Launch::take_seat(const Assignment& assignment, int threads) const {

@@ -27,7 +27,7 @@ class Launch {
   Launch(Team& everyone, GpuProvider* gpus);
 
   Booking book(const WorkloadSpec& spec, const Parameters& parameters) const;
-  Headroom headroom(const Booking& booking) const;
+  Headroom headroom(const WorkloadSpec& spec, const Booking& booking) const;
 
   Team& everyone() { return everyone_; }
   int node_of(int rank) const { return offers_[rank].node; }
@@ -42,6 +42,8 @@ class Launch {
 
  private:
   Wish wish_of(const Parameters& parameters) const;
+  std::string fastest_exchange(const WorkloadSpec& spec, const Booking& booking) const;
+  void choose_exchange(const WorkloadSpec& spec, Booking& booking) const;
 
   Team& everyone_;
   GpuProvider* provider_;

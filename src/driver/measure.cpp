@@ -33,7 +33,8 @@ class Measurement {
     const double start = steady_seconds();
     device_ = &launch_.device(own_);
     refuse_if_too_large();
-    workload_ = make_workload(spec_.name, {booking_.parameters, ranks_, *device_, launch_.host(), profile_});
+    workload_ = make_workload(spec_.name,
+                              {booking_.parameters, ranks_, *device_, launch_.host(), profile_});
     const double cold_pass_s = time_passes(1);
     run.setup_s = ranks_.max(steady_seconds() - start);
 
@@ -42,12 +43,16 @@ class Measurement {
     const Samples samples =
         take_samples([&](std::int64_t passes) { return time_passes(passes); }, cold_pass_s, limit);
     progress_.step("timing the routines");
-    const Timeline timeline = median_timeline(samples.passes_each, breakdown_sample_count(samples, limit));
+    const Timeline timeline =
+        median_timeline(samples.passes_each, breakdown_sample_count(samples, limit));
     progress_.step("checking");
     const Check check = workload_->check();
 
     run.parameters = run.parameters.with(workload_->choices());
-    run.details = launch_.machine().with(launch_.host().libraries()).with(device_->libraries()).with(check.details);
+    run.details = launch_.machine()
+                      .with(launch_.host().libraries())
+                      .with(device_->libraries())
+                      .with(check.details);
     run.details["passes_per_sample"] = samples.passes_each;
     run.verified = check.fault.empty();
     run.answer = check.answer;
@@ -70,8 +75,9 @@ class Measurement {
                                            format_bytes(needed), where, format_bytes(free)));
     };
     ranks_.wait();  // Every context exists, and no array does yet.
-    refuse_over(need.device * static_cast<double>(std::ranges::count(workers, own_.gpu, &Assignment::gpu)),
-                device_->free_memory(), "device memory");
+    refuse_over(
+        need.device * static_cast<double>(std::ranges::count(workers, own_.gpu, &Assignment::gpu)),
+        device_->free_memory(), "device memory");
     if (const auto free = available_host_memory()) {
       // Rounded, so that the ranks of a node agree on the message.
       constexpr double grain = 1 << 24;
@@ -100,7 +106,8 @@ class Measurement {
       const double seconds = time_own_passes(passes);
       Timeline timeline{seconds / count, profile_.routines(), profile_.stop_recording()};
       for (RoutineTimes& each : timeline.times) {
-        each = {each.wall_s / count, each.gpu_s / count, each.calls / count, each.gpu_calls / count};
+        each = {each.wall_s / count, each.gpu_s / count, each.calls / count,
+                each.gpu_calls / count};
       }
       timelines.emplace_back(ranks_.max(seconds), std::move(timeline));
     }
@@ -147,13 +154,14 @@ Run measure(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Ru
   const Communicator everyone = launch.everyone().all();
   if (const auto team = launch.everyone().part(placement.worker(everyone.rank()) != nullptr)) {
     Run measured = run;
-    const auto failure =
-        team->attempt([&] { Measurement(launch, spec, booking, team->all(), progress).fill(measured); });
+    const auto failure = team->attempt(
+        [&] { Measurement(launch, spec, booking, team->all(), progress).fill(measured); });
     if (failure) {
       run.status = Status::failed;
-      run.reason = failure->on_all_ranks
-                       ? failure->message
-                       : fmt::format("rank {}: {}", placement.workers[failure->rank].rank, failure->message);
+      run.reason =
+          failure->on_all_ranks
+              ? failure->message
+              : fmt::format("rank {}: {}", placement.workers[failure->rank].rank, failure->message);
     } else {
       run = std::move(measured);
     }

@@ -106,7 +106,8 @@ struct AddDensity {
 
   GPUGAP_ANYWHERE void operator()(Index x, Index column) const {
     double sum = 0;
-    for (Index t = 0; t < transforms; ++t) sum += planes[(x * transforms + t) * columns + column].norm();
+    for (Index t = 0; t < transforms; ++t)
+      sum += planes[(x * transforms + t) * columns + column].norm();
     density[x * columns + column] += weight * sum;
   }
 };

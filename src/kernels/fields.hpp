@@ -99,9 +99,11 @@ struct AtomicCharges {
 
   GPUGAP_ANYWHERE void operator()(Index /*row*/, Index g) const {
     Complex structure;
-    for (Index a = 0; a < atom_count; ++a) structure = structure + phase(-g_vectors[g].dot(atoms[a]));
+    for (Index a = 0; a < atom_count; ++a)
+      structure = structure + phase(-g_vectors[g].dot(atoms[a]));
     const double quarter = g_vectors[g].norm() / 4;
-    density[g] = structure * (charge_per_volume * std::exp(-quarter * density_width * density_width));
+    density[g] =
+        structure * (charge_per_volume * std::exp(-quarter * density_width * density_width));
     ions[g] = structure * (-charge_per_volume * std::exp(-quarter * ion_width * ion_width));
   }
 };

@@ -77,16 +77,16 @@ struct MeshPoint {
   /// Its share of the density for mesh point `a`. `curvatures` is [a][mesh point].
   GPUGAP_ANYWHERE Dual theta(Index a, const double* curvatures) const {
     // Written so that a NaN stays inside the table and reaches the check.
-    const Index low = position.value < q_mesh_size - 1 ? static_cast<Index>(position.value)
-                                                       : q_mesh_size - 2;
+    const Index low =
+        position.value < q_mesh_size - 1 ? static_cast<Index>(position.value) : q_mesh_size - 2;
     const double up = position.value - static_cast<double>(low);
     const double down = 1 - up;
     const double at_low = a == low ? 1 : 0;
     const double at_high = a == low + 1 ? 1 : 0;
     const double bend_low = curvatures[a * q_mesh_size + low] / 6;
     const double bend_high = curvatures[a * q_mesh_size + low + 1] / 6;
-    const double p = down * (at_low + (down * down - 1) * bend_low) +
-                     up * (at_high + (up * up - 1) * bend_high);
+    const double p =
+        down * (at_low + (down * down - 1) * bend_low) + up * (at_high + (up * up - 1) * bend_high);
     const double slope =
         at_high - at_low + (3 * up * up - 1) * bend_high - (3 * down * down - 1) * bend_low;
     return rho * position.through(p, slope);

@@ -68,9 +68,11 @@ struct ReadSticks {
     const Complex here = at(t, slots[g]) * scale;
     if (mirrors == nullptr) return put(t, g, here);
     const Complex there = at(t, mirrors[g]).conj() * scale;
-    const double weight = g == origin ? 0.5 : 0.5 * half_sphere_scale;
-    put(2 * t, g, (here + there) * weight);
-    if (2 * t + 1 < functions) put(2 * t + 1, g, (there - here).times_i() * weight);
+    // G = 0 must stay exactly real: the solver would grow any rounding there into a false state.
+    const double weight = half_sphere_scale / 2;
+    put(2 * t, g, g == origin ? Complex{here.re, 0} : (here + there) * weight);
+    if (2 * t + 1 == functions) return;
+    put(2 * t + 1, g, g == origin ? Complex{here.im, 0} : (there - here).times_i() * weight);
   }
 
   GPUGAP_ANYWHERE Complex at(Index t, Slot slot) const {

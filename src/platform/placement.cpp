@@ -107,7 +107,8 @@ Placement place(const std::vector<Offer>& offers, const Wish& wish) {
   placement.threads = wish.threads.value_or(placement.cores_per_rank);
   for (const auto& [node, workers] : by_node) {
     int busy = 0;
-    for (const Assignment* each : workers) busy += std::min(placement.threads, count_cores(each->cpus));
+    for (const Assignment* each : workers)
+      busy += std::min(placement.threads, count_cores(each->cpus));
     placement.cores += std::min(busy, node_cores[node]);
   }
   placement.nodes = static_cast<int>(by_node.size());

@@ -151,7 +151,8 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
                 MPI_CHAR, 0, channel_->comm);
   }
   std::vector<std::string> texts;
-  for (int i = 0; receives && i < size(); ++i) texts.push_back(joined.substr(starts[i], lengths[i]));
+  for (int i = 0; receives && i < size(); ++i)
+    texts.push_back(joined.substr(starts[i], lengths[i]));
   return texts;
 }
 

@@ -83,7 +83,8 @@ Seat Topology::seat() const {
 
 std::string Topology::cpu_model() const {
   hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
-  const char* model = package == nullptr ? nullptr : hwloc_obj_get_info_by_name(package, "CPUModel");
+  const char* model =
+      package == nullptr ? nullptr : hwloc_obj_get_info_by_name(package, "CPUModel");
   return model == nullptr ? "" : std::string(trim(model));
 }
 

@@ -113,9 +113,9 @@ std::optional<Value> read_attribute(const Id& attribute) {
 
 void write_dataset(hid_t group, const std::string& name, hid_t type,
                    const std::vector<hsize_t>& shape, const void* data) {
-  const Id dataset(
-      H5Dcreate2(group, name.c_str(), type, *space_of(shape), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
-      "create " + name);
+  const Id dataset(H5Dcreate2(group, name.c_str(), type, *space_of(shape), H5P_DEFAULT, H5P_DEFAULT,
+                              H5P_DEFAULT),
+                   "create " + name);
   if (data == nullptr) return;
   checked(H5Dwrite(*dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), "write " + name);
 }
@@ -129,7 +129,8 @@ class Dataset {
     constexpr hsize_t best_compression = 1100;
     hsize_t file_size = 0;
     H5Fget_filesize(*Id(H5Iget_file_id(group), "find the file"), &file_size);
-    if (count_ * 1.0L * sizeof(double) > std::min(H5Dget_storage_size(*id_), file_size) * 1.0L * best_compression) {
+    if (count_ * 1.0L * sizeof(double) >
+        std::min(H5Dget_storage_size(*id_), file_size) * 1.0L * best_compression) {
       throw std::runtime_error(name + " declares more values than the file holds");
     }
   }
@@ -181,7 +182,8 @@ std::string Hdf5Group::image() const {
 }
 
 Hdf5Group Hdf5Group::create(const std::string& name) const {
-  // Tracking the order selects the compact kind of group, which has no limit on an attribute's size.
+  // Tracking the order selects the compact kind of group, which has no limit on an attribute's
+  // size.
   const Id creation(H5Pcreate(H5P_GROUP_CREATE), "make a property list");
   H5Pset_link_creation_order(*creation, H5P_CRT_ORDER_TRACKED);
   H5Pset_attr_creation_order(*creation, H5P_CRT_ORDER_TRACKED);
@@ -197,9 +199,9 @@ Hdf5Group Hdf5Group::open(const std::string& name) const {
 
 Names Hdf5Group::children() const {
   Names names;
-  checked(H5Literate(**handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5L_info_t>,
-                     &names),
-          "list a group");
+  checked(
+      H5Literate(**handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5L_info_t>, &names),
+      "list a group");
   return names;
 }
 

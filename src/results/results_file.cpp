@@ -242,8 +242,8 @@ Results decode_results(std::string_view image, const std::string& file_name) {
       throw std::runtime_error("is HDF5, but no gpugap results file: it has no format_version");
     }
     if (*version != format_version) {
-      throw std::runtime_error(fmt::format("has format version {}, and this gpugap reads version {}",
-                                           *version, format_version));
+      throw std::runtime_error(fmt::format(
+          "has format version {}, and this gpugap reads version {}", *version, format_version));
     }
     Results results{.job = root.open("job").attributes()};
     const Hdf5Group runs = root.open("runs");

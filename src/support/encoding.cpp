@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t longest_character = 4;
 
 void append_utf8(unsigned code, std::string& text) {
-  const unsigned more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+  const unsigned more =
+      (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
   constexpr std::array<unsigned, 4> lead{0x00, 0xc0, 0xe0, 0xf0};
   text += static_cast<char>(lead.at(more) | code >> (6 * more));
   for (unsigned left = more; left > 0; --left) {
@@ -40,7 +41,8 @@ std::size_t clean_character(std::string_view text, std::string& plain) {
     }
   }
   const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t most = 1 + (lead >= 0xc0 ? 1 : 0) + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
+  const std::size_t most =
+      1 + (lead >= 0xc0 ? 1 : 0) + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
   std::size_t length = 1;
   while (length < std::min(most, text.size()) &&
          (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) {

@@ -91,9 +91,9 @@ void check_output_path(const fs::path& path, bool may_replace) {
       throw InputError(fmt::format("{}: is not a plain file; name one with -o", path.string()));
     }
     if (!may_replace) {
-      throw InputError(fmt::format(
-          "{}: already exists; name another file with -o, or replace it with --force",
-          path.string()));
+      throw InputError(
+          fmt::format("{}: already exists; name another file with -o, or replace it with --force",
+                      path.string()));
     }
   }
   const fs::path scratch = scratch_beside(path);

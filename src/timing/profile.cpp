@@ -21,7 +21,16 @@ void Profile::start_recording() {
 
 std::vector<RoutineTimes> Profile::stop_recording() {
   recording_ = false;
-  return times_;
+  std::vector<RoutineTimes> times = times_;
+  for (std::size_t i = 0; i < routines_.size(); ++i) {
+    const std::size_t parent =
+        std::ranges::find(routines_, routines_[i].parent, &Routine::name) - routines_.begin();
+    if (parent == routines_.size() || times_[parent].calls > 0) continue;
+    times[parent] = {times[parent].wall_s + times_[i].wall_s, times[parent].gpu_s + times_[i].gpu_s,
+                     times[parent].calls + times_[i].calls,
+                     times[parent].gpu_calls + times_[i].gpu_calls};
+  }
+  return times;
 }
 
 }  // namespace gpugap

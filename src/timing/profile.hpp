@@ -72,7 +72,8 @@ class Profile {
     return scope(id);
   }
 
-  /// Timers are off, and cost nothing, except between these two.
+  /// Timers are off, and cost nothing, except between these two. A routine that is never entered
+  /// itself gets the sum of its children.
   void start_recording();
   std::vector<RoutineTimes> stop_recording();
 

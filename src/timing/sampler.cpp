@@ -9,7 +9,7 @@ namespace gpugap {
 namespace {
 
 constexpr double shortest_sample_s = 2e-3;  // Below this, synchronising shows in the figure.
-constexpr double warm_up_s = 0.1;           // An idle GPU takes about this long to raise its clocks.
+constexpr double warm_up_s = 0.1;  // An idle GPU takes about this long to raise its clocks.
 constexpr double least_sampling_s = 0.2;
 constexpr double wanted_error = 0.005;
 constexpr std::size_t fewest_samples = 3;

@@ -9,27 +9,45 @@ const std::vector<WorkloadSpec>& workload_specs() {
   return specs;
 }
 
-Key exchange_key() {
-  return {.name = "exchange",
+Key exchange_key(bool can_share_memory) {
+  Key key{.name = "exchange",
           .type = KeyType::choice,
           .fallback = "auto",
           .words = {"auto", "alltoall", "device"},
-          .help = "alltoall goes through the host; device needs a CUDA-aware MPI; auto is the "
-                  "fastest that this MPI has"};
+          .help =
+              "how ranks exchange; auto is the fastest at hand, alltoall is plain MPI through the "
+              "host, "
+              "device needs a CUDA-aware MPI"};
+  if (can_share_memory) {
+    key.words.emplace_back("shared");
+    key.help += ", shared copies straight between the ranks of one node";
+  }
+  return key;
 }
 
 void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
                            std::vector<Remedy>& remedies) {
   const std::int64_t ranks = run.integer("ranks");
-  if (ranks > run.integer("pools") && run.is("exchange", "alltoall") && headroom.cuda_aware_mpi) {
-    remedies.push_back({.finding = "exchange_bound",
-                        .changes = {{"exchange", "device"}},
-                        .text = "Pass device pointers to MPI, and stage nothing through the host."});
+  if (ranks > run.integer("pools") && run.is("exchange", "alltoall")) {
+    remedies.push_back(
+        {.finding = "exchange_bound",
+         .changes = {{"exchange", headroom.fastest_exchange}},
+         .text = headroom.fastest_exchange == "shared"
+                     ? "Copy between the ranks' device arrays by CUDA IPC, not through the host."
+                     : "Pass device pointers to MPI, and stage nothing through the host."});
+  }
+  if (ranks > run.integer("pools") && run.is("exchange", "device")) {
+    remedies.push_back(
+        {.finding = "exchange_bound",
+         .changes = {{"exchange", "alltoall"}},
+         .text =
+             "Stage the data through pinned memory, in place of this MPI's own device copies."});
   }
   if (ranks > run.integer("pools") && ranks > headroom.gpus) {
-    remedies.push_back({.finding = "exchange_bound",
-                        .changes = {{"ranks", headroom.gpus}, {"pools", std::int64_t{1}}},
-                        .text = "Run one rank per GPU, so that no data leaves a GPU to return to it."});
+    remedies.push_back(
+        {.finding = "exchange_bound",
+         .changes = {{"ranks", headroom.gpus}, {"pools", std::int64_t{1}}},
+         .text = "Run one rank per GPU, so that no data leaves a GPU to return to it."});
   }
 }
 
@@ -43,8 +61,8 @@ std::optional<Objection> object_to_size(const std::string& key, const Integers& 
                                         double factor) {
   constexpr double most_elements = 0x1p56;
   if (product_of(lengths) * factor <= most_elements) return std::nullopt;
-  return Objection{key, fmt::format("{:.3g} elements are past the limit of 2^56",
-                                    product_of(lengths) * factor)};
+  return Objection{
+      key, fmt::format("{:.3g} elements are past the limit of 2^56", product_of(lengths) * factor)};
 }
 
 }  // namespace gpugap

@@ -12,7 +12,7 @@ WorkloadSpec fft_spec();
 WorkloadSpec planewave_spec();
 
 /// Shared by the workloads that spread a grid over ranks.
-Key exchange_key();
+Key exchange_key(bool can_share_memory);
 /// Ways to spend less on the exchange that every such workload has.
 void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
                            std::vector<Remedy>& remedies);

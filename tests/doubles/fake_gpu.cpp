@@ -12,7 +12,9 @@
 namespace gpugap {
 namespace {
 
-double setting(const char* name, double fallback) { return parse_number(environment(name)).value_or(fallback); }
+double setting(const char* name, double fallback) {
+  return parse_number(environment(name)).value_or(fallback);
+}
 
 std::map<std::byte*, std::size_t>& regions() {
   static std::map<std::byte*, std::size_t> all;
@@ -39,11 +41,13 @@ auto on_device(const Call& call) {
 
 class FakePlan final : public FftPlan {
  public:
-  FakePlan(std::unique_ptr<FftPlan> real, std::string fault) : real_(std::move(real)), fault_(std::move(fault)) {}
+  FakePlan(std::unique_ptr<FftPlan> real, std::string fault)
+      : real_(std::move(real)), fault_(std::move(fault)) {}
 
   void execute(Direction direction, void* in, void* out) override {
     constexpr int calls_before_throwing = 3;
-    if (fault_ == "throw" && ++calls_ > calls_before_throwing) throw std::runtime_error("the fake GPU fell over");
+    if (fault_ == "throw" && ++calls_ > calls_before_throwing)
+      throw std::runtime_error("the fake GPU fell over");
     const Access access;
     const bool forward = direction == Direction::forward;
     // The wrong sign in both directions: a round trip alone would pass.
@@ -76,7 +80,9 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
   }
 
   void upload(void* to, const void* host, std::size_t bytes) override { copy(to, host, bytes); }
-  void download(void* host, const void* from, std::size_t bytes) override { copy(host, from, bytes); }
+  void download(void* host, const void* from, std::size_t bytes) override {
+    copy(host, from, bytes);
+  }
   void copy(void* to, const void* from, std::size_t bytes) override {
     on_device([&] { CpuBackend::copy(to, from, bytes); });
   }
@@ -102,7 +108,8 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
   }
 
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) override {
-    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(setting("FAKE_GPU_PLAN_MS", 0)));
+    std::this_thread::sleep_for(
+        std::chrono::duration<double, std::milli>(setting("FAKE_GPU_PLAN_MS", 0)));
     return std::make_unique<FakePlan>(CpuBackend::plan_fft(shape, direction), fault_);
   }
 
@@ -122,13 +129,15 @@ class FakeProvider final : public GpuProvider {
  public:
   std::vector<Gpu> list() override {
     std::vector<Gpu> gpus;
-    for (int i = 0; i < static_cast<int>(setting("FAKE_GPUS", 1)); ++i) gpus.push_back({std::to_string(i), "fake"});
+    for (int i = 0; i < static_cast<int>(setting("FAKE_GPUS", 1)); ++i)
+      gpus.push_back({std::to_string(i), "fake"});
     return gpus;
   }
 
   std::unique_ptr<Backend> open(const std::string& uuid) override {
     const std::string faulty = environment("FAKE_GPU_FAULTY");
-    return std::make_unique<FakeGpu>(faulty.empty() || faulty == uuid ? environment("FAKE_GPU_FAULT") : "");
+    return std::make_unique<FakeGpu>(
+        faulty.empty() || faulty == uuid ? environment("FAKE_GPU_FAULT") : "");
   }
 };
 

@@ -25,6 +25,7 @@ class Fft : public OnEachBackend {
             {"transform", either("c2c", "r2c")},
             {"precision", either("fp64", "fp32")},
             {"decomposition", either("slab", "pencil")},
+            {"exchange", either("alltoall", "shared")},
             {"plan", up_to(4) == 1 ? "every_call" : "once"},
             {"allocate", either("once", "every_call")},
             {"data", either("resident", "host")}};
@@ -45,13 +46,18 @@ TEST_P(Fft, RandomCasesMatchADirectDft) {
 }
 
 TEST_P(Fft, EdgesMatchADirectDft) {
-  for (const Integers& grid : {Integers{1}, {2}, {1, 1, 1}, {1, 9, 4}, {2, 1, 7}, {5, 6, 1}, {1031}, {17, 19, 23}}) {
+  for (const Integers& grid :
+       {Integers{1}, {2}, {1, 1, 1}, {1, 9, 4}, {2, 1, 7}, {5, 6, 1}, {1031}, {17, 19, 23}}) {
     for (const char* transform : {"c2c", "r2c"}) {
-      expect_right({{"grid", grid}, {"transform", transform}, {"precision", "fp32"}, {"batch", Index{3}}});
+      expect_right(
+          {{"grid", grid}, {"transform", transform}, {"precision", "fp32"}, {"batch", Index{3}}});
     }
   }
   // Many odd-sized transforms, whose chunks must stay aligned.
-  expect_right({{"grid", Integers{15}}, {"transform", "r2c"}, {"precision", "fp32"}, {"batch", Index{20011}}});
+  expect_right({{"grid", Integers{15}},
+                {"transform", "r2c"},
+                {"precision", "fp32"},
+                {"batch", Index{20011}}});
 }
 
 #ifdef GPUGAP_HAVE_FFTW_MPI
@@ -65,7 +71,8 @@ std::vector<Complex> fftw_mpi_spectrum(const fft::Reference& input, const Commun
   std::ptrdiff_t first = 0;
   std::vector<Complex> own(fftw_mpi_local_size_3d(nx, ny, nz, MPI_COMM_WORLD, &planes, &first) + 1);
   auto* data = reinterpret_cast<fftw_complex*>(own.data());
-  fftw_plan plan = fftw_mpi_plan_dft_3d(nx, ny, nz, data, data, MPI_COMM_WORLD, FFTW_FORWARD, FFTW_ESTIMATE);
+  fftw_plan plan =
+      fftw_mpi_plan_dft_3d(nx, ny, nz, data, data, MPI_COMM_WORLD, FFTW_FORWARD, FFTW_ESTIMATE);
   for (Index i = 0; i < planes * ny * nz; ++i) {
     own[i] = input.signal_at({member, first + i / nz / ny, i / nz % ny, i % nz});
   }
@@ -81,24 +88,28 @@ TEST_P(Fft, WholeGridsEqualThoseOfFftwMpi) {
   for (int i = 0; i < 30; ++i) {
     Parameters values = random_case();
     // The last has fewer planes than three or four ranks.
-    values["grid"] = std::array{Integers{12, 10, 9}, Integers{7, 5, 16}, Integers{2, 3, 6}}.at(i % 3);
+    values["grid"] =
+        std::array{Integers{12, 10, 9}, Integers{7, 5, 16}, Integers{2, 3, 6}}.at(i % 3);
     const Context run = context("fft", values);
     const fft::Layout layout = fft::lay_out(run.parameters, ranks().rank());
     const fft::Reference reference(run.parameters, layout);
-    const std::size_t bytes = layout.work_elements * sizeof(Complex);
+    const std::size_t bytes = layout.work_elements * (values.is("precision", "fp64") ? 16 : 8);
     const Buffer on_host = host().allocate(bytes);
-    const std::array arrays{device().allocate(bytes), device().allocate(bytes), device().allocate(bytes)};
+    const Buffer signal = device().allocate(bytes);
     reference.write_signal(on_host.get());
-    device().upload(arrays[0].get(), on_host.get(), bytes);
+    device().upload(signal.get(), on_host.get(), bytes);
     fft::Transform transform(run, layout);
-    transform.forward(arrays[0].get(), arrays[1].get(), arrays[2].get());
-    device().download(on_host.get(), arrays[1].get(), bytes);
+    transform.allocate();
+    device().download(on_host.get(), transform.forward(signal.get()), bytes);
+    EXPECT_EQ(transform.shares_memory(), values.is("exchange", "shared"));
+    transform.release();
 
     const auto [nx, ny, nz] = layout.grid;
     double worst = 0;
     double compared = 0;
     for (Index member = 0; member < values.integer("batch"); ++member) {
-      const std::vector<Complex> expected = fftw_mpi_spectrum(reference, ranks(), layout.grid, member);
+      const std::vector<Complex> expected =
+          fftw_mpi_spectrum(reference, ranks(), layout.grid, member);
       for (Index at = 0; at < nx * ny * nz; ++at) {
         const fft::Point point{member, at / nz / ny, at / nz % ny, at % nz};
         if (!layout.spectrum.holds(point)) continue;

@@ -46,6 +46,8 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
 };
 
 inline auto each_backend() { return testing::Values("cpu", "fake_gpu", "gpu"); }
-inline std::string backend_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
+inline std::string backend_name(const testing::TestParamInfo<std::string>& info) {
+  return info.param;
+}
 
 }  // namespace gpugap

@@ -9,7 +9,9 @@ namespace gpugap::planewave {
 namespace {
 
 Parameters small_case(const Parameters& changes) {
-  return Parameters{{"grid", Integers{18, 20, 21}}, {"smooth_grid", Integers{15, 16, 18}}, {"bands", Index{5}},
+  return Parameters{{"grid", Integers{18, 20, 21}},
+                    {"smooth_grid", Integers{15, 16, 18}},
+                    {"bands", Index{5}},
                     {"projectors", Index{7}}}
       .with(changes);
 }
@@ -41,9 +43,12 @@ class Ripple {
   /// cos(G.r) at one of this rank's points.
   double cosine(Index i) const {
     const Grid& n = crystal.cell.dense;
-    const auto turns = [&](Index index, std::size_t axis) { return static_cast<double>(index) / static_cast<double>(n.at(axis)); };
-    return std::cos(2 * pi * (turns(crystal.dense_fft.planes().first + i / n[2] / n[1], 0) +
-                              2 * turns(i / n[2] % n[1], 1) - turns(i % n[2], 2)));
+    const auto turns = [&](Index index, std::size_t axis) {
+      return static_cast<double>(index) / static_cast<double>(n.at(axis));
+    };
+    return std::cos(2 * pi *
+                    (turns(crystal.dense_fft.planes().first + i / n[2] / n[1], 0) +
+                     2 * turns(i / n[2] % n[1], 1) - turns(i % n[2], 2)));
   }
 
   Stage stage;
@@ -75,7 +80,8 @@ TEST_P(Planewave, UniformGasHasItsKnownEnergy) {
   const double density = 3 / (4 * pi * 8);
   for (const char* functional : {"lda", "gga"}) {
     Ripple ripple(context("planewave", small_case({{"functional", functional}})));
-    EXPECT_NEAR(ripple.energy(density, 0) / (density * ripple.crystal.cell.volume), -0.2290826 - 0.0448, 2e-3);
+    EXPECT_NEAR(ripple.energy(density, 0) / (density * ripple.crystal.cell.volume),
+                -0.2290826 - 0.0448, 2e-3);
   }
 }
 
@@ -86,13 +92,18 @@ TEST_P(Planewave, PotentialIsTheDerivativeOfTheEnergy) {
   std::vector<double> energies;
   for (const bool gamma : {false, true}) {
     for (const char* functional : {"lda", "gga", "vdw"}) {
-      Ripple ripple(context("planewave", small_case({{"functional", functional}, {"gamma", gamma}})));
-      const double slope = (ripple.energy(mean, amplitude + step) - ripple.energy(mean, amplitude - step)) / (2 * step);
+      Ripple ripple(
+          context("planewave", small_case({{"functional", functional}, {"gamma", gamma}})));
+      const double slope =
+          (ripple.energy(mean, amplitude + step) - ripple.energy(mean, amplitude - step)) /
+          (2 * step);
       energies.push_back(ripple.energy(mean, amplitude));
       const double* values = ripple.potential.values().read(host());
       double projection = 0;
-      for (Index i = 0; i < ripple.potential.values().size(); ++i) projection += values[i] * ripple.cosine(i);
-      EXPECT_NEAR(ranks().sum(projection) * ripple.crystal.point_volume(), slope, 1e-6) << functional << gamma;
+      for (Index i = 0; i < ripple.potential.values().size(); ++i)
+        projection += values[i] * ripple.cosine(i);
+      EXPECT_NEAR(ranks().sum(projection) * ripple.crystal.point_volume(), slope, 1e-6)
+          << functional << gamma;
     }
   }
   EXPECT_GT(std::abs(energies[1] - energies[0]), 1e-3) << "the gradient terms must count";
@@ -103,7 +114,8 @@ TEST_P(Planewave, FreeElectronsHaveTheirKineticEnergies) {
   constexpr Index bands = 7;
   constexpr double floor = -0.25;
   for (const bool gamma : {false, true}) {
-    Stage stage(context("planewave", {{"grid", Integers{12, 12, 12}}, {"bands", bands}, {"gamma", gamma}}));
+    Stage stage(
+        context("planewave", {{"grid", Integers{12, 12, 12}}, {"bands", bands}, {"gamma", gamma}}));
     Crystal crystal(stage);
     Hamiltonian hamiltonian(stage, crystal);
     BandSolver solver(stage, crystal, hamiltonian);
@@ -122,14 +134,17 @@ TEST_P(Planewave, FreeElectronsHaveTheirKineticEnergies) {
       exact.push_back((g + k).norm() / 2 + floor);
     }
     std::ranges::sort(exact);
-    for (Index band = 0; band < bands; ++band) EXPECT_NEAR(energies[band], exact[band], 1e-9) << gamma;
+    for (Index band = 0; band < bands; ++band)
+      EXPECT_NEAR(energies[band], exact[band], 1e-9) << gamma;
   }
 }
 
 TEST_P(Planewave, RealAndComplexWaveFunctionsConvergeToOneEnergy) {
   std::vector<double> energies;
   for (const bool gamma : {false, true}) {
-    Scf scf(context("planewave", small_case({{"gamma", gamma}, {"functional", "gga"}, {"iterations", Index{28}}})));
+    Scf scf(
+        context("planewave",
+                small_case({{"gamma", gamma}, {"functional", "gga"}, {"iterations", Index{28}}})));
     scf.run();
     EXPECT_LT(scf.accuracy(), 1e-12);
     EXPECT_NEAR(scf.electrons(), 10, 1e-10);
@@ -144,19 +159,30 @@ TEST_P(Planewave, MakesTheDenseFftsOfPwx) {
     bool gamma;
     double calls;
   };
-  for (const Expected expected : {Expected{"lda", true, 1}, {"lda", false, 1}, {"gga", true, 6}, {"gga", false, 8},
-                                  {"vdw", true, 56}, {"vdw", false, 58}}) {
-    Ripple ripple(context("planewave", small_case({{"functional", expected.functional}, {"gamma", expected.gamma}})));
+  for (const Expected expected : {Expected{"lda", true, 1},
+                                  {"lda", false, 1},
+                                  {"gga", true, 6},
+                                  {"gga", false, 8},
+                                  {"vdw", true, 56},
+                                  {"vdw", false, 58}}) {
+    Ripple ripple(context(
+        "planewave", small_case({{"functional", expected.functional}, {"gamma", expected.gamma}})));
     ripple.set(0.03, 0.01);
     profile().start_recording();
     ripple.potential.compute(ripple.density);
-    EXPECT_EQ(profile().stop_recording().at(static_cast<std::size_t>(profile().declare({"fft"}))).calls, expected.calls);
+    EXPECT_EQ(
+        profile().stop_recording().at(static_cast<std::size_t>(profile().declare({"fft"}))).calls,
+        expected.calls);
   }
 }
 
 TEST_P(Planewave, AnyRoutineMayStayOnTheHost) {
   const auto answer = [&](const Names& on_host) {
-    const auto workload = make_planewave(context("planewave", small_case({{"grid", Integers{12, 12, 15}}, {"smooth_grid", Integers{12, 12, 12}}, {"functional", "vdw"}, {"on_host", on_host}})));
+    const auto workload =
+        make_planewave(context("planewave", small_case({{"grid", Integers{12, 12, 15}},
+                                                        {"smooth_grid", Integers{12, 12, 12}},
+                                                        {"functional", "vdw"},
+                                                        {"on_host", on_host}})));
     workload->pass();
     const Check check = workload->check();
     EXPECT_EQ(check.fault, "");
@@ -165,7 +191,8 @@ TEST_P(Planewave, AnyRoutineMayStayOnTheHost) {
   const double expected = answer({});
   EXPECT_LT(expected, -1);
   if (!device().is_gpu()) return;
-  for (const Routine& routine : routine_tree(false)) EXPECT_NEAR(answer({routine.name}), expected, 1e-10) << routine.name;
+  for (const Routine& routine : routine_tree(false))
+    EXPECT_NEAR(answer({routine.name}), expected, 1e-10) << routine.name;
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Planewave, each_backend(), backend_name);

@@ -36,7 +36,8 @@ TEST(Team, AFailureAtAnyStepOnAnyRankReachesAll) {
 }
 
 TEST(Team, SaysWhetherAllRanksMetTheSameInputError) {
-  const Failure failure = Team::everyone()->attempt([] { throw InputError("bad"); }).value_or(Failure{});
+  const Failure failure =
+      Team::everyone()->attempt([] { throw InputError("bad"); }).value_or(Failure{});
   EXPECT_TRUE(failure.on_all_ranks);
   EXPECT_TRUE(failure.is_input_error);
 }

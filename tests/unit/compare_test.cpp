@@ -21,7 +21,8 @@ gpugap::Run random_run(std::mt19937& random) {
     const double seconds = unit(random);
     routines.push_back(timed(name, Kind::other, seconds));
     for (const char* part : {"1", "2"}) {
-      if (unit(random) < 0.7) routines.push_back(timed(name + part, Kind::other, seconds * unit(random) / 2, 1, name));
+      if (unit(random) < 0.7)
+        routines.push_back(timed(name + part, Kind::other, seconds * unit(random) / 2, 1, name));
     }
   }
   gpugap::Run run = run_of("run", Device::cpu, routines);
@@ -29,13 +30,15 @@ gpugap::Run random_run(std::mt19937& random) {
   return run;
 }
 
-void expect_mirrored_and_complete(const std::vector<Loss>& rows, const std::vector<Loss>& swapped, double whole) {
+void expect_mirrored_and_complete(const std::vector<Loss>& rows, const std::vector<Loss>& swapped,
+                                  double whole) {
   double sum = 0;
   for (const Loss& row : rows) {
     const auto twin = std::ranges::find(swapped, row.name, &Loss::name);
     ASSERT_NE(twin, swapped.end());
     EXPECT_NEAR(row.lost_s.value_or(1), -twin->lost_s.value_or(1), 1e-12);
-    if (!row.children.empty()) expect_mirrored_and_complete(row.children, twin->children, row.lost_s.value_or(0));
+    if (!row.children.empty())
+      expect_mirrored_and_complete(row.children, twin->children, row.lost_s.value_or(0));
     sum += row.lost_s.value_or(0);
   }
   EXPECT_NEAR(sum, whole, 1e-12);
@@ -47,7 +50,8 @@ TEST(Attribution, AddsUpAtEveryLevelAndSwappingNegatesIt) {
   for (int i = 0; i < 200; ++i) {
     const gpugap::Run a = random_run(random);
     const gpugap::Run b = random_run(random);
-    expect_mirrored_and_complete(attribute(a, b), attribute(b, a), b.wall_s.value_or(0) - a.wall_s.value_or(0));
+    expect_mirrored_and_complete(attribute(a, b), attribute(b, a),
+                                 b.wall_s.value_or(0) - a.wall_s.value_or(0));
   }
 }
 
@@ -60,7 +64,8 @@ TEST(Compare, TheBaselineIsTheNamedRunElseTheFastestCpuElseTheFirst) {
 }
 
 TEST(Compare, NeverComparesOtherWorkOrAWrongResult) {
-  Runs runs{taking("cpu", Device::cpu, 3), taking("larger", Device::gpu, 2, 128), taking("wrong", Device::gpu, 1)};
+  Runs runs{taking("cpu", Device::cpu, 3), taking("larger", Device::gpu, 2, 128),
+            taking("wrong", Device::gpu, 1)};
   reject_result(runs[2], "planted");
   EXPECT_TRUE(compare_all(runs, "").empty());
 }
@@ -91,7 +96,8 @@ TEST(Compare, CountsThePassesThatRepayALongerSetUp) {
 
 TEST(Crossover, IsWhereTheGpuWinsFromThereOn) {
   Runs runs;
-  for (const auto& [size, gpu_s] : {std::pair{64, 0.5}, {8, 0.5}, {16, 2.0}, {32, 1.01}, {128, 0.1}}) {
+  for (const auto& [size, gpu_s] :
+       {std::pair{64, 0.5}, {8, 0.5}, {16, 2.0}, {32, 1.01}, {128, 0.1}}) {
     runs.push_back(taking("cpu", Device::cpu, 1, size));
     runs.emplace_back(taking("gpu", Device::gpu, gpu_s, size)).swept_keys = {"grid"};
   }

@@ -14,15 +14,22 @@ Names ids_of(const std::vector<Finding>& findings) {
 
 Names diagnose_alone(const gpugap::Run& run) { return ids_of(diagnose(run, nullptr, {run})); }
 
-gpugap::Run remedy(const std::string& id, const std::string& after, const std::string& finding, double seconds, bool kept) {
+gpugap::Run remedy(const std::string& id, const std::string& after, const std::string& finding,
+                   double seconds, bool kept) {
   gpugap::Run run = run_of(id, Device::gpu, {timed("fft", Kind::fft, seconds)});
-  run.remedy = {.of = "gpu", .after = after, .finding = finding, .changes = {{"grid", Integers{72}}}, .kept = kept};
+  run.remedy = {.of = "gpu",
+                .after = after,
+                .finding = finding,
+                .changes = {{"grid", Integers{72}}},
+                .kept = kept};
   return run;
 }
 
 TEST(Findings, NeedARealShareAndAreSortedByLoss) {
   const auto with = [](double plan_s, double copy_s) {
-    return run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 1), timed("plan", Kind::plan, plan_s), timed("up", Kind::copy, copy_s)});
+    return run_of("gpu", Device::gpu,
+                  {timed("fft", Kind::fft, 1), timed("plan", Kind::plan, plan_s),
+                   timed("up", Kind::copy, copy_s)});
   };
   EXPECT_EQ(diagnose_alone(with(0.01, 0.05)), Names{});
   EXPECT_EQ(diagnose_alone(with(1, 2)), (Names{"host_device_traffic", "planning_in_loop"}));
@@ -30,15 +37,18 @@ TEST(Findings, NeedARealShareAndAreSortedByLoss) {
 }
 
 TEST(Findings, StagingCountsAsTheExchange) {
-  gpugap::Run run = run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 1), timed("exchange", Kind::exchange, 9),
-                                                timed("stage", Kind::copy, 6, 1, "exchange")});
+  gpugap::Run run = run_of("gpu", Device::gpu,
+                           {timed("fft", Kind::fft, 1), timed("exchange", Kind::exchange, 9),
+                            timed("stage", Kind::copy, 6, 1, "exchange")});
   run.ranks = 4;
   EXPECT_EQ(diagnose_alone(run), Names{"exchange_bound"});
 }
 
 TEST(Findings, QuoteWhatEachStepOfTheLadderSaved) {
-  const Runs runs{run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
-                  remedy("once", "gpu", "planning_in_loop", 2.5, true), remedy("round", "once", "awkward_size", 1, false)};
+  const Runs runs{
+      run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
+      remedy("once", "gpu", "planning_in_loop", 2.5, true),
+      remedy("round", "once", "awkward_size", 1, false)};
   const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
   ASSERT_EQ(ids_of(findings), (Names{"planning_in_loop", "awkward_size"}));
   EXPECT_EQ(findings[0].remedy.basis, Basis::measured);
@@ -48,8 +58,10 @@ TEST(Findings, QuoteWhatEachStepOfTheLadderSaved) {
 }
 
 TEST(Findings, ARemedyThatDidNotHelpIsNeverAdvised) {
-  const Runs runs{run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
-                  remedy("once", "gpu", "planning_in_loop", 10.1, false), remedy("round", "gpu", "awkward_size", 11, false)};
+  const Runs runs{
+      run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
+      remedy("once", "gpu", "planning_in_loop", 10.1, false),
+      remedy("round", "gpu", "awkward_size", 11, false)};
   const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
   ASSERT_EQ(ids_of(findings), Names{"planning_in_loop"});
   EXPECT_EQ(findings[0].remedy.basis, Basis::none);
@@ -57,8 +69,10 @@ TEST(Findings, ARemedyThatDidNotHelpIsNeverAdvised) {
 }
 
 TEST(Findings, SlowHostWorkIsTooFewCoresOnlyIfThereAreFewer) {
-  gpugap::Run cpu = run_of("cpu", Device::cpu, {timed("xc", Kind::other, 1), timed("bands", Kind::other, 2)});
-  gpugap::Run gpu = run_of("gpu", Device::gpu, {timed("xc", Kind::other, 12), timed("bands", Kind::other, 0.1)});
+  gpugap::Run cpu =
+      run_of("cpu", Device::cpu, {timed("xc", Kind::other, 1), timed("bands", Kind::other, 2)});
+  gpugap::Run gpu =
+      run_of("gpu", Device::gpu, {timed("xc", Kind::other, 12), timed("bands", Kind::other, 0.1)});
   gpu.routines[0].place = Place::host;
   cpu.ranks = cpu.cores = 16;
   gpu.cores = 1;

@@ -15,7 +15,8 @@ using Gpus = std::vector<std::string>;
 /// Cores with two hardware threads each.
 std::vector<Cpu> cores(int first, int count) {
   std::vector<Cpu> cpus;
-  for (int core = first; core < first + count; ++core) cpus.insert(cpus.end(), {{core, core}, {core, core + 64}});
+  for (int core = first; core < first + count; ++core)
+    cpus.insert(cpus.end(), {{core, core}, {core, core + 64}});
   return cpus;
 }
 
@@ -23,14 +24,16 @@ std::vector<Cpu> cores(int first, int count) {
 std::vector<Offer> two_nodes() {
   std::vector<Offer> offers;
   for (int rank = 0; rank < 8; ++rank) {
-    offers.push_back({rank / 4 * 4, cores(rank % 4 * 2, 2), rank < 4 ? Gpus{"a", "b"} : Gpus{"c", "d"}});
+    offers.push_back(
+        {rank / 4 * 4, cores(rank % 4 * 2, 2), rank < 4 ? Gpus{"a", "b"} : Gpus{"c", "d"}});
   }
   return offers;
 }
 
 std::string seating(const Placement& placement) {
   std::string text;
-  for (const Assignment& worker : placement.workers) text += std::to_string(worker.rank) + worker.gpu + " ";
+  for (const Assignment& worker : placement.workers)
+    text += std::to_string(worker.rank) + worker.gpu + " ";
   return text;
 }
 
@@ -53,7 +56,10 @@ TEST(Placement, ANumberOfRanksUsesEveryGpuBeforeSharingOne) {
 }
 
 TEST(Placement, RanksThatSeeOnlyTheirOwnGpuOrNoneAreToldApart) {
-  const std::vector<Offer> offers{{0, cores(0, 1), {"b"}}, {0, cores(1, 1), {"b"}}, {0, cores(2, 1), {}}, {0, cores(3, 1), {"a"}}};
+  const std::vector<Offer> offers{{0, cores(0, 1), {"b"}},
+                                  {0, cores(1, 1), {"b"}},
+                                  {0, cores(2, 1), {}},
+                                  {0, cores(3, 1), {"a"}}};
   EXPECT_EQ(seating(place(offers, {.gpu = true, .per_gpu = 1})), "0b 3a ");
   EXPECT_EQ(seating(place(offers, {.gpu = true, .per_gpu = 2})), "");
   EXPECT_EQ(seating(place(offers, {.gpu = true, .ranks = 4})), "");

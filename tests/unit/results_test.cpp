@@ -11,8 +11,11 @@ namespace gpugap {
 namespace {
 
 gpugap::Run full_run(const std::string& id) {
-  gpugap::Run run = run_of(id, Device::gpu, {timed("fft", Kind::fft, 0.25, 2), timed("fft_x", Kind::fft, 0.125, 2, "fft")});
-  run.parameters = run.parameters.with({{"gamma", true}, {"on_host", Names{}}, {"word", "\u00e9"}, {"x", 0.5}});
+  gpugap::Run run =
+      run_of(id, Device::gpu,
+             {timed("fft", Kind::fft, 0.25, 2), timed("fft_x", Kind::fft, 0.125, 2, "fft")});
+  run.parameters =
+      run.parameters.with({{"gamma", true}, {"on_host", Names{}}, {"word", "\u00e9"}, {"x", 0.5}});
   run.details = {{"long", std::string(100'000, 'x')}, {"many", Integers(20'000, 7)}};
   run.samples_s = {0.25, 0.5, 0.125};
   run.verified = false;
@@ -23,7 +26,8 @@ gpugap::Run full_run(const std::string& id) {
 }
 
 TEST(ResultsFile, WritingAndReadingChangesNothing) {
-  const Results written{.job = {{"command", "gpugap run"}}, .runs = {full_run("a"), {.id = "b", .status = Status::skipped}}};
+  const Results written{.job = {{"command", "gpugap run"}},
+                        .runs = {full_run("a"), {.id = "b", .status = Status::skipped}}};
   const Results read = decode_results(encode_results(written), "r.h5");
   EXPECT_EQ(runs_to_json(read.runs), runs_to_json(written.runs));
   EXPECT_EQ(read.job, written.job);

@@ -26,7 +26,8 @@ TEST(Text, SuggestsOnlyANameThatIsClose) {
 TEST(Text, WrapsByCharactersAndKeepsUnitsWithNumbers) {
   using Lines = std::vector<std::string>;
   EXPECT_EQ(wrap("took 12.5 ms in all", 10), (Lines{"took", "12.5 ms in", "all"}));
-  EXPECT_EQ(wrap("\u00e5\u00e5\u00e5\u00e5\u00e5", 2), (Lines{"\u00e5\u00e5", "\u00e5\u00e5", "\u00e5"}));
+  EXPECT_EQ(wrap("\u00e5\u00e5\u00e5\u00e5\u00e5", 2),
+            (Lines{"\u00e5\u00e5", "\u00e5\u00e5", "\u00e5"}));
 }
 
 TEST(Text, PrintableDropsWhatSteersATerminal) {
@@ -36,13 +37,17 @@ TEST(Text, PrintableDropsWhatSteersATerminal) {
 TEST(Encoding, GivesTheSameTextHoweverItIsCutIntoPieces) {
   using namespace std::string_literals;
   const std::string expected = "a b\n\u00e0\nc\n";
-  for (const std::string& saved : {"\xef\xbb\xbf" "a\xc2\xa0" "b\r\n\xc3\xa0\rc\r\n"s,
-                                   "\xff\xfe" "a\0\xa0\0b\0\r\0\n\0\xe0\0\n\0c\0\n\0"s,
+  for (const std::string& saved : {"\xef\xbb\xbf"
+                                   "a\xc2\xa0"
+                                   "b\r\n\xc3\xa0\rc\r\n"s,
+                                   "\xff\xfe"
+                                   "a\0\xa0\0b\0\r\0\n\0\xe0\0\n\0c\0\n\0"s,
                                    "\xfe\xff\0a\0 \0b\0\n\0\xe0\0\n\0c\0\n"s}) {
     for (std::size_t size = 1; size <= saved.size(); ++size) {
       TextDecoder decoder;
       std::string plain;
-      for (std::size_t at = 0; at < saved.size(); at += size) decoder.decode(saved.substr(at, size), plain);
+      for (std::size_t at = 0; at < saved.size(); at += size)
+        decoder.decode(saved.substr(at, size), plain);
       decoder.finish(plain);
       EXPECT_EQ(plain, expected) << size;
     }

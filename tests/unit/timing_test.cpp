@@ -65,7 +65,8 @@ TEST(Profile, NeverWaitsForTheDeviceWhileOff) {
 }
 
 TEST(Sampler, RepeatsShortPassesSoThatSynchronisingDoesNotShow) {
-  const Samples samples = take_samples([](std::int64_t passes) { return 20e-6 + 3e-6 * static_cast<double>(passes); }, 5, 2);
+  const Samples samples = take_samples(
+      [](std::int64_t passes) { return 20e-6 + 3e-6 * static_cast<double>(passes); }, 5, 2);
   EXPECT_NEAR(median(samples.seconds), 3e-6, 0.05e-6);
   EXPECT_GE(samples.seconds.size(), 10);
 }

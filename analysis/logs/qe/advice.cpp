@@ -29,7 +29,8 @@ Count better_pools(const Run& run) {
 
 bool is_on_host(const Run& run, std::string_view clock) {
   const Routine* routine = run.routine(clock);
-  return routine != nullptr && routine->place == Place::host && routine->seconds() > 0.02 * run.wall_s.value_or(0);
+  return routine != nullptr && routine->place == Place::host &&
+         routine->seconds() > 0.02 * run.wall_s.value_or(0);
 }
 
 std::string more_ranks(const Run& run) {
@@ -54,12 +55,14 @@ Advice on_host_work(const Run& run, bool with_cause) {
   if (is_on_host(run, "v_of_rho")) ports.emplace_back("v_of_rho from 7.0 and 7.2");
   if (is_on_host(run, "mix_rho")) ports.emplace_back("mix_rho in part from 7.3");
   if (is_on_host(run, "PAW_pot")) ports.emplace_back("PAW_pot from 7.4");
-  const std::string remedy = fmt::format("On GPU nodes, {}, so that more cores share the host work.", more_ranks(run));
+  const std::string remedy =
+      fmt::format("On GPU nodes, {}, so that more cores share the host work.", more_ranks(run));
   if (ports.empty()) return {"", remedy};
-  return {with_cause ? fmt::format("That is inferred from the release{}: QE has GPU code for {}.",
-                                   run.version.empty() ? " that the clocks suggest" : " " + run.version,
-                                   join(ports, ", "))
-                     : "",
+  return {with_cause
+              ? fmt::format("That is inferred from the release{}: QE has GPU code for {}.",
+                            run.version.empty() ? " that the clocks suggest" : " " + run.version,
+                            join(ports, ", "))
+              : "",
           "A later release moves it to the GPU. " + remedy +
               (is_on_host(run, "PAW_pot") ? " PAW_pot also uses OMP_NUM_THREADS." : "")};
 }
@@ -67,22 +70,29 @@ Advice on_host_work(const Run& run, bool with_cause) {
 Advice on_small_calls(const Run& run) {
   std::string cause;
   if (count_of(run, "bands") > 0) {
-    cause = fmt::format("Each call has only {} of one k-point to work on.", counted(count_of(run, "bands"), "band"));
+    cause = fmt::format("Each call has only {} of one k-point to work on.",
+                        counted(count_of(run, "bands"), "band"));
   }
   if (is_gamma(run) || shareable_kpoints(run) == 1) {
-    return {cause, "With one k-point, pools (-nk) cannot overlap the calls: this system is too small for a GPU."};
+    return {cause,
+            "With one k-point, pools (-nk) cannot overlap the calls: this system is too small for "
+            "a GPU."};
   }
-  return {cause, fmt::format("This system is too small to fill a GPU. To overlap the calls, {}, each "
-                             "in its own pool (-nk).",
-                             more_ranks(run))};
+  return {cause,
+          fmt::format("This system is too small to fill a GPU. To overlap the calls, {}, each "
+                      "in its own pool (-nk).",
+                      more_ranks(run))};
 }
 
 Advice on_startup(const Run& run) {
   const Routine* kernel = run.routine("vdW_kernel");
   const Routine* start = run.routine("init_run");
-  if (kernel != nullptr && start != nullptr && kernel->seconds() > start->seconds().value_or(0) / 2) {
-    return {fmt::format("{} of it is vdW_kernel, a table that is built once.", format_seconds(*kernel->seconds())),
-            "More ranks share out the table. It is paid once, so judge a layout by its time per iteration."};
+  if (kernel != nullptr && start != nullptr &&
+      kernel->seconds() > start->seconds().value_or(0) / 2) {
+    return {fmt::format("{} of it is vdW_kernel, a table that is built once.",
+                        format_seconds(*kernel->seconds())),
+            "More ranks share out the table. It is paid once, so judge a layout by its time per "
+            "iteration."};
   }
   return {run.device == Device::gpu ? "That is likely the first calls of the GPU libraries." : "",
           "It is paid once: judge by the time per iteration, or by a longer run."};
@@ -112,11 +122,14 @@ Advice advise(const Run& run, std::string_view finding) {
   if (finding == "startup") return on_startup(run);
   if (finding == "exchange_bound") return on_exchange(run);
   if (finding == "gpu_oversubscribed") {
-    return {"", "Run one or two ranks per GPU and give the other cores to OMP_NUM_THREADS, or start NVIDIA MPS."};
+    return {"",
+            "Run one or two ranks per GPU and give the other cores to OMP_NUM_THREADS, or start "
+            "NVIDIA MPS."};
   }
   if (finding == "cpu_oversubscribed") {
-    return {"", "Keep ranks x OMP_NUM_THREADS within the cores, and let the launcher give each rank "
-                "that many (srun -c, or mpirun --map-by slot:PE=N)."};
+    return {"",
+            "Keep ranks x OMP_NUM_THREADS within the cores, and let the launcher give each rank "
+            "that many (srun -c, or mpirun --map-by slot:PE=N)."};
   }
   return {};
 }
@@ -130,7 +143,8 @@ Names remarks(const Run& run) {
   }
   if (run.details.is("converged", false)) list.emplace_back("stopped before it converged");
   if (run.details.contains("from_xml") && run.device == Device::cpu) {
-    list.emplace_back("is read from XML, which does not say whether a GPU was used; it counts as a CPU run");
+    list.emplace_back(
+        "is read from XML, which does not say whether a GPU was used; it counts as a CPU run");
   }
   return list;
 }
@@ -146,8 +160,9 @@ std::vector<std::unique_ptr<LogReader>> make_readers() {
 
 Code code() {
   return {.name = "Quantum ESPRESSO",
-          .looks_for = "a line \"Program PWSCF v.7.2 starts\", clock lines such as \"fft : 0.08s CPU "
-                       "0.24s WALL ( 122 calls)\", or the XML block <timing_info>",
+          .looks_for =
+              "a line \"Program PWSCF v.7.2 starts\", clock lines such as \"fft : 0.08s CPU "
+              "0.24s WALL ( 122 calls)\", or the XML block <timing_info>",
           .make_readers = make_readers,
           .advise = advise,
           .remarks = remarks};

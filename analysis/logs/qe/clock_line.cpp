@@ -30,7 +30,8 @@ std::optional<Duration> take_duration(Scanner& scanner) {
     if ((!count && !starred) || !ahead.take(unit)) continue;
     scanner = ahead;
     overflowed = overflowed || starred;
-    duration = {(duration ? *duration->seconds : 0) + count.value_or(0) * seconds, seconds == 1 ? 0.01 : seconds};
+    duration = {(duration ? *duration->seconds : 0) + count.value_or(0) * seconds,
+                seconds == 1 ? 0.01 : seconds};
   }
   if (overflowed) duration->seconds.reset();
   return duration;
@@ -94,7 +95,8 @@ std::optional<ClockEntry> take_figures(Scanner& scanner) {
 
 std::optional<ClockEntry> take_named_entry(Scanner& scanner) {
   const std::string_view text = scanner.rest();
-  for (auto colon = text.find(':'); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
+  for (auto colon = text.find(':'); colon != std::string_view::npos;
+       colon = text.find(':', colon + 1)) {
     Scanner ahead(text.substr(colon + 1));
     auto entry = take_figures(ahead);
     if (!entry) continue;
@@ -118,7 +120,8 @@ bool may_hold_clock(std::string_view line) {
 bool is_broken_clock(std::string_view line) {
   const auto bracket = line.rfind('(');
   return bracket != std::string_view::npos && !contains(line.substr(bracket), ")") &&
-         (trim(line.substr(0, bracket)).ends_with("WALL") || trim(line.substr(0, bracket)).ends_with("GPU"));
+         (trim(line.substr(0, bracket)).ends_with("WALL") ||
+          trim(line.substr(0, bracket)).ends_with("GPU"));
 }
 
 std::vector<ClockEntry> parse_clocks(std::string_view line) {
@@ -131,8 +134,10 @@ std::vector<ClockEntry> parse_clocks(std::string_view line) {
   }
   if (Scanner shape(line); entries.empty() && shape.seek(":") && shape.seek("s CPU") &&
                            shape.seek("s WALL") && shape.seek("calls)")) {
-    throw std::invalid_argument("this clock line's times are not as Quantum ESPRESSO prints them "
-                                "(12.34s CPU 12.50s WALL): " + collapse_spaces(line.substr(0, 120)));
+    throw std::invalid_argument(
+        "this clock line's times are not as Quantum ESPRESSO prints them "
+        "(12.34s CPU 12.50s WALL): " +
+        collapse_spaces(line.substr(0, 120)));
   }
   return entries;
 }

@@ -117,8 +117,10 @@ bool HeaderReader::read_system(Scanner line, Run& run) {
     return true;
   }
   if (line.take("unit-cell volume =")) return keep_first(values, "volume", line.number());
-  if (line.take("kinetic-energy cut")) return line.seek("=") && keep_first(values, "ecutwfc", line.number());
-  if (line.take("charge density cut")) return line.seek("=") && keep_first(values, "ecutrho", line.number());
+  if (line.take("kinetic-energy cut"))
+    return line.seek("=") && keep_first(values, "ecutwfc", line.number());
+  if (line.take("charge density cut"))
+    return line.seek("=") && keep_first(values, "ecutrho", line.number());
   if (line.take("Dense grid:")) return keep_first(values, "grid", take_grid(line));
   if (line.take("Smooth grid:")) return keep_first(values, "smooth_grid", take_grid(line));
   if (line.take("G cutoff =")) {
@@ -129,7 +131,8 @@ bool HeaderReader::read_system(Scanner line, Run& run) {
     return keep_first(values, smooth ? "smooth_grid" : "grid", take_grid(grid));
   }
   if (line.take("gamma-point specific algorithms")) return values.emplace("gamma", true).second;
-  if (line.take("Noncollinear calculation") || line.take("Non magnetic calculation with spin-orbit")) {
+  if (line.take("Noncollinear calculation") ||
+      line.take("Non magnetic calculation with spin-orbit")) {
     return values.emplace("spin", "noncollinear").second;
   }
   if (line.take("Starting magnetic structure")) return values.emplace("spin", "collinear").second;
@@ -139,7 +142,8 @@ bool HeaderReader::read_system(Scanner line, Run& run) {
 }
 
 bool HeaderReader::read_functional(Scanner line, Run& run) {
-  if (std::exchange(indices_follow_, false)) keep_first(run.parameters, "functional_id", take_indices(line));
+  if (std::exchange(indices_follow_, false))
+    keep_first(run.parameters, "functional_id", take_indices(line));
   if (!line.take("Exchange-correlation =")) return false;
   const std::string_view text = line.rest();
   const auto bracket = std::min(text.find('('), text.size());
@@ -158,7 +162,8 @@ void HeaderReader::read_atoms(Scanner line, Run& run) {
     if (in_species_table_) species_of_type_.emplace_back(species);
   } else if (line.take("PseudoPot. #") && projectors_of_type_.size() < max_species) {
     projectors_of_type_.push_back(0);
-  } else if (line.take("l(") && line.integer() && line.take(") =") && !projectors_of_type_.empty()) {
+  } else if (line.take("l(") && line.integer() && line.take(") =") &&
+             !projectors_of_type_.empty()) {
     projectors_of_type_.back() += 2 * std::min<std::int64_t>(line.integer().value_or(0), 9) + 1;
   } else if (line.take("atomic species valence")) {
     in_species_table_ = true;
@@ -184,7 +189,10 @@ void HeaderReader::finish(Run& run) const {
 
 std::string formula_of(const std::map<std::string, std::int64_t>& atoms_of_species) {
   Names parts;
-  for (const auto& [species, count] : atoms_of_species) parts.push_back(fmt::format("{}{}", species, count));
+  for (const auto& [species, count] : atoms_of_species) {
+    const bool ends_in_digit = species.find_last_of("0123456789") + 1 == species.size();
+    parts.push_back(fmt::format("{}{}{}", species, ends_in_digit ? ":" : "", count));
+  }
   return join(parts, " ");
 }
 

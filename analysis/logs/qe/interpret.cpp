@@ -19,7 +19,8 @@ void name_program(Run& run) {
 
 void find_device(Run& run) {
   // CPU builds print GPU lines too, of 0.00 s.
-  const bool timed = std::ranges::any_of(run.routines, [](const Routine& r) { return r.gpu_s > 0.0; });
+  const bool timed =
+      std::ranges::any_of(run.routines, [](const Routine& r) { return r.gpu_s > 0.0; });
   if (timed || has(run, "init_us_2:gp")) run.device = Device::gpu;
 }
 
@@ -47,7 +48,8 @@ void count_resources(Run& run) {
 void describe_work(Run& run) {
   Parameters& values = run.parameters;
   if (has(run, "regterg") || has(run, "rdiaghg")) values.emplace("gamma", true);
-  if (has(run, "cegterg") || has(run, "cdiaghg") || values.contains("bands")) values.emplace("gamma", false);
+  if (has(run, "cegterg") || has(run, "cdiaghg") || values.contains("bands"))
+    values.emplace("gamma", false);
   if (values.contains("bands")) values.emplace("spin", "none");
   if (values.contains("grid")) values.emplace("smooth_grid", values.at("grid"));
   run.work_keys = {"atoms",   "formula", "volume", "electrons", "bands",        "kpoints",
@@ -72,11 +74,14 @@ Place place_of(const Run& run, const Routine& routine) {
   }
   constexpr std::array ported{"c_bands", "cegterg", "regterg", "h_psi", "s_psi", "init_us_2"};
   if (std::ranges::count(ported, name) > 0) {
-    return name == "init_us_2" && !has(run, "init_us_2:gp") && release_of(run) < 703 ? Place::unknown : Place::device;
+    return name == "init_us_2" && !has(run, "init_us_2:gp") && release_of(run) < 703
+               ? Place::unknown
+               : Place::device;
   }
   const bool dated = !run.version.empty() || has(run, "init_us_2:gp");
   const int release = release_of(run);
-  if (name == "v_of_rho" && (has_nonlocal_functional(run) || (dated && release < 700))) return Place::host;
+  if (name == "v_of_rho" && (has_nonlocal_functional(run) || (dated && release < 700)))
+    return Place::host;
   if (name == "PAW_pot" && dated && release < 704) return Place::host;
   if (name == "mix_rho" && dated && release < 703) return Place::host;
   return Place::unknown;
@@ -89,7 +94,8 @@ int release_of(const Run& run) {
   const auto major = version.integer();
   if (major && *major < 100 && run.program != "EPW") {
     version.take(".");
-    return static_cast<int>(*major * 100 + std::min<std::int64_t>(version.integer().value_or(0), 99));
+    return static_cast<int>(*major * 100 +
+                            std::min<std::int64_t>(version.integer().value_or(0), 99));
   }
   return has(run, "init_us_2:gp") || has(run, "init_us_2:cp") ? 700 : 608;
 }
@@ -97,9 +103,10 @@ int release_of(const Run& run) {
 bool has_nonlocal_functional(const Run& run) {
   constexpr std::size_t nonlocal_index = 4;
   const Integers indices = run.parameters.find_as<Integers>("functional_id").value_or(Integers());
-  const std::string name = lower_case(run.parameters.find_as<std::string>("functional").value_or(""));
-  return (indices.size() > nonlocal_index && indices[nonlocal_index] != 0) || contains(name, "vdw") ||
-         contains(name, "vv10") ||
+  const std::string name =
+      lower_case(run.parameters.find_as<std::string>("functional").value_or(""));
+  return (indices.size() > nonlocal_index && indices[nonlocal_index] != 0) ||
+         contains(name, "vdw") || contains(name, "vv10") ||
          std::ranges::any_of(run.routines, [](const Routine& routine) {
            return routine.name.starts_with("vdW_") || routine.name.starts_with("rVV10");
          });

@@ -18,40 +18,39 @@ constexpr Role total = Role::total;
 
 // One name is one accumulator, whoever calls it. A clock is listed under its chief caller.
 const std::vector<Known>& pw_clocks() {
-  static const std::vector<Known> clocks{
-      {"init_run", "", frame, Kind::setup},
-      {"hinit0", "init_run", step, Kind::setup},
-      {"wfcinit", "init_run", step, Kind::setup},
-      {"potinit", "init_run", total, Kind::setup},
-      {"electrons", "", frame},
-      {"update_pot", "", frame},
-      {"exxinit", "", frame},
-      {"aceinit", "", frame},
-      {"forces", ""},
-      {"stress", ""},
-      {"c_bands", "electrons"},
-      {"sum_band", "electrons"},
-      {"v_of_rho", "electrons"},
-      {"newd", "electrons"},
-      {"PAW_pot", "electrons"},
-      {"mix_rho", "electrons"},
-      {"v_h", "v_of_rho"},
-      {"v_xc", "v_of_rho"},
-      {"vdW_kernel", "v_xc", step, Kind::setup},
-      {"addusdens", "sum_band"},
-      {"cegterg", "c_bands", frame},
-      {"regterg", "c_bands", frame},
-      {"cdiaghg", "cegterg", step, Kind::eigensolver},
-      {"rdiaghg", "regterg", step, Kind::eigensolver},
-      {"cegterg:over", "cegterg", step, Kind::blas},
-      {"cegterg:upda", "cegterg", step, Kind::blas},
-      {"cegterg:last", "cegterg", step, Kind::blas},
-      {"regterg:over", "regterg", step, Kind::blas},
-      {"regterg:upda", "regterg", step, Kind::blas},
-      {"regterg:last", "regterg", step, Kind::blas},
-      {"h_psi", "*egterg"},
-      {"s_psi", "*egterg", step, Kind::blas},
-      {"g_psi", "*egterg"}};
+  static const std::vector<Known> clocks{{"init_run", "", frame, Kind::setup},
+                                         {"hinit0", "init_run", step, Kind::setup},
+                                         {"wfcinit", "init_run", step, Kind::setup},
+                                         {"potinit", "init_run", total, Kind::setup},
+                                         {"electrons", "", frame},
+                                         {"update_pot", "", frame},
+                                         {"exxinit", "", frame},
+                                         {"aceinit", "", frame},
+                                         {"forces", ""},
+                                         {"stress", ""},
+                                         {"c_bands", "electrons"},
+                                         {"sum_band", "electrons"},
+                                         {"v_of_rho", "electrons"},
+                                         {"newd", "electrons"},
+                                         {"PAW_pot", "electrons"},
+                                         {"mix_rho", "electrons"},
+                                         {"v_h", "v_of_rho"},
+                                         {"v_xc", "v_of_rho"},
+                                         {"vdW_kernel", "v_xc", step, Kind::setup},
+                                         {"addusdens", "sum_band"},
+                                         {"cegterg", "c_bands", frame},
+                                         {"regterg", "c_bands", frame},
+                                         {"cdiaghg", "cegterg", step, Kind::eigensolver},
+                                         {"rdiaghg", "regterg", step, Kind::eigensolver},
+                                         {"cegterg:over", "cegterg", step, Kind::blas},
+                                         {"cegterg:upda", "cegterg", step, Kind::blas},
+                                         {"cegterg:last", "cegterg", step, Kind::blas},
+                                         {"regterg:over", "regterg", step, Kind::blas},
+                                         {"regterg:upda", "regterg", step, Kind::blas},
+                                         {"regterg:last", "regterg", step, Kind::blas},
+                                         {"h_psi", "*egterg"},
+                                         {"s_psi", "*egterg", step, Kind::blas},
+                                         {"g_psi", "*egterg"}};
   return clocks;
 }
 
@@ -193,7 +192,8 @@ void estimate_rests(Run& run) {
     const auto calls = static_cast<double>(routine.calls.value_or(1));
     double inside = 0;
     if (routine.name == "init_run") {
-      inside = seconds("hinit0") + seconds("wfcinit") + seconds("vdW_kernel") + calls * (potential + per_call("newd"));
+      inside = seconds("hinit0") + seconds("wfcinit") + seconds("vdW_kernel") +
+               calls * (potential + per_call("newd"));
     } else if (routine.name == "update_pot") {
       inside = calls * potential;
     } else if (routine.name == "electrons") {

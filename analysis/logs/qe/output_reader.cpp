@@ -28,7 +28,9 @@ struct Reading {
   double iterations_total_s = 0;
 
   /// These print their total once, after everything else. ph.x and its kin print it as they go.
-  bool total_is_final() const { return run.program == "PWSCF" || run.program == "CP" || old_format; }
+  bool total_is_final() const {
+    return run.program == "PWSCF" || run.program == "CP" || old_format;
+  }
   bool is_over() const {
     return job_done || (has_total && total_is_final() && (!old_format || !run.routines.empty()));
   }
@@ -85,8 +87,6 @@ class OutputReader final : public LogReader {
       // ph.x stamps an iteration's end only, so the first of a cycle would include its set-up.
       now_.in_iteration = line.integer() > 1;
       if (line.take("total cpu time :")) stamp(line.number());
-    } else if (line.take("* Physical Quantities at step")) {
-      now_.table_is_stale = true;
     } else {
       return false;
     }
@@ -99,7 +99,8 @@ class OutputReader final : public LogReader {
       const double seconds = *now - *now_.last_stamp;
       ++now_.iterations;
       now_.iterations_total_s += seconds;
-      if (now_.run.iterations_s.size() < max_stored_iterations) now_.run.iterations_s.push_back(seconds);
+      if (now_.run.iterations_s.size() < max_stored_iterations)
+        now_.run.iterations_s.push_back(seconds);
     }
     now_.in_iteration = false;
     now_.last_stamp = now;
@@ -110,18 +111,29 @@ class OutputReader final : public LogReader {
     for (const ClockEntry& entry : entries) {
       switch (entry.sort) {
         case ClockEntry::Sort::routine: add_routine(entry); break;
-        case ClockEntry::Sort::total: add_total(entry); break;
+        case ClockEntry::Sort::total:
+          names_a_program(entry.values.name) ? add_total(entry) : add_routine(entry);
+          break;
         case ClockEntry::Sort::gpu: add_gpu_time(entry.values); break;
       }
     }
     return !entries.empty();
   }
 
+  /// A routine's line that is cut off before its count looks like a total.
+  bool names_a_program(const std::string& name) const {
+    const bool capitals =
+        std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+    return capitals || name.starts_with("turbo") ||
+           lower_case(now_.run.program).starts_with(lower_case(name));
+  }
+
   /// Tables that were cut from their logs have nothing between them to say that a new run begins.
   bool begins_another_table(const std::string& name) const {
     const Run& run = now_.run;
     if (run.program == "EPW") return false;  // It says that it is done ahead of its last total.
-    if (now_.job_done || (now_.total_ends_table && now_.total_is_final() && !now_.old_format)) return true;
+    if (now_.job_done || (now_.total_ends_table && now_.total_is_final() && !now_.old_format))
+      return true;
     const bool repeats = !run.routines.empty() && run.routines.front().name == name;
     if (now_.has_banner) return repeats && name == "init_run" && now_.total_is_final();
     return repeats && (now_.total_ends_table || name == "init_run");
@@ -131,25 +143,31 @@ class OutputReader final : public LogReader {
     const std::string& name = entry.values.name;
     // From 4.1.3 on, a line with no WALL is one that was cut short.
     if (entry.old_format && !now_.old_format &&
-        (now_.has_banner || std::ranges::any_of(now_.run.routines, [](auto& r) { return r.wall_s.has_value(); }))) {
+        (now_.has_banner ||
+         std::ranges::any_of(now_.run.routines, [](auto& r) { return r.wall_s.has_value(); }))) {
       return;
     }
     if (begins_another_table(name)) next_run();
     auto& routines = now_.run.routines;
-    if (std::exchange(now_.table_is_stale, false) || name == "init_run") routines.clear();
-    if (const auto same = std::ranges::find(routines, name, &Routine::name); same != routines.end()) {
+    // Clocks printed on the way are no part of the table, which pw.x and cp.x start with these.
+    if (std::exchange(now_.table_is_stale, false) || name == "init_run" || name == "initialize")
+      routines.clear();
+    if (const auto same = std::ranges::find(routines, name, &Routine::name);
+        same != routines.end()) {
       *same = entry.values;
     } else if (routines.size() < max_routines_per_run) {
       routines.push_back(entry.values);
     } else {
-      throw std::invalid_argument(fmt::format("more than the limit of {} clocks in one run", max_routines_per_run));
+      throw std::invalid_argument(
+          fmt::format("more than the limit of {} clocks in one run", max_routines_per_run));
     }
     now_.last_clock = name;
     now_.total_ends_table = false;
   }
 
   void add_gpu_time(const Routine& values) {
-    const auto owner = std::ranges::find(now_.run.routines, std::exchange(now_.last_clock, {}), &Routine::name);
+    const auto owner =
+        std::ranges::find(now_.run.routines, std::exchange(now_.last_clock, {}), &Routine::name);
     if (owner == now_.run.routines.end()) return;
     owner->gpu_s = values.gpu_s;
     owner->gpu_calls = values.gpu_calls;
@@ -174,18 +192,22 @@ class OutputReader final : public LogReader {
     // A pasted header may be all that there is of a run, but a stray line of one is not a run.
     if (!done.has_banner && !done.has_total && run.routines.empty() && done.iterations == 0) return;
     if (runs_.size() >= max_runs_per_log) {
-      throw std::invalid_argument(fmt::format("more than the limit of {} runs in one log", max_runs_per_log));
+      throw std::invalid_argument(
+          fmt::format("more than the limit of {} runs in one log", max_runs_per_log));
     }
-    if (!done.is_over() && !(done.total_ends_table && !done.has_banner) && !(done.has_total && done.old_format)) {
+    if (!done.is_over() && !(done.total_ends_table && !done.has_banner) &&
+        !(done.has_total && done.old_format)) {
       run.status = Status::incomplete;
-      run.reason = done.has_total ? "it ends before JOB DONE, so its total is one printed on the way"
-                                  : "it ends before the total: the job was killed, or the log is cut short";
+      run.reason = done.has_total
+                       ? "it ends before JOB DONE, so its total is one printed on the way"
+                       : "it ends before the total: the job was killed, or the log is cut short";
     } else if (!run.wall_s) {
       run.reason = done.has_total ? "its total overflowed" : "it has no total time";
     }
     if (done.iterations > 0) {
       run.details["iterations"] = done.iterations;
-      run.details["seconds_per_iteration"] = done.iterations_total_s / static_cast<double>(done.iterations);
+      run.details["seconds_per_iteration"] =
+          done.iterations_total_s / static_cast<double>(done.iterations);
     }
     if (done.last_stamp && !run.is_timed()) run.details["elapsed_s"] = *done.last_stamp;
     done.header.finish(run);

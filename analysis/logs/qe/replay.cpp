@@ -25,7 +25,8 @@ std::optional<std::string> functional_class(const Run& run) {
   const auto name = run.parameters.find_as<std::string>("functional");
   if (!name) return std::nullopt;
   const std::string lower = lower_case(*name);
-  return lower == "pz" || lower == "lda" || lower == "pw" || contains(lower, "nogx nogc") ? "lda" : "gga";
+  return lower == "pz" || lower == "lda" || lower == "pw" || contains(lower, "nogx nogc") ? "lda"
+                                                                                          : "gga";
 }
 
 /// The planewave routines that this release of pw.x has no GPU code for.
@@ -40,7 +41,8 @@ Names routines_on_host(int release, const Parameters& work) {
 }
 
 Parameters work_of(const Run& run, Names& notes) {
-  Parameters work = run.parameters.only({"grid", "smooth_grid", "bands", "kpoints", "gamma", "projectors"});
+  Parameters work =
+      run.parameters.only({"grid", "smooth_grid", "bands", "kpoints", "gamma", "projectors"});
   if (const auto functional = functional_class(run)) work["functional"] = *functional;
   if (work.is("gamma", true)) work["kpoints"] = std::int64_t{1};
 
@@ -49,37 +51,46 @@ Parameters work_of(const Run& run, Names& notes) {
   };
   if (run.parameters.is("spin", "collinear")) {
     doubled(work.is("gamma", true) ? "bands" : "kpoints");
-    notes.push_back(fmt::format("The job is spin-polarised, so the {} are doubled; its extra FFTs in "
-                                "v_of_rho are left out.",
-                                work.is("gamma", true) ? "bands" : "k-points"));
+    notes.push_back(
+        fmt::format("The job is spin-polarised, so the {} are doubled; its extra FFTs in "
+                    "v_of_rho are left out.",
+                    work.is("gamma", true) ? "bands" : "k-points"));
   } else if (run.parameters.is("spin", "noncollinear")) {
     doubled("bands");
     notes.emplace_back("The job is noncollinear, so the bands are doubled, to make as many FFTs.");
   }
   Names left_out;
-  for (const char* clock : {"newd", "PAW_pot", "s_psi", "vexx", "vhpsi", "forces", "stress", "update_pot"}) {
+  for (const char* clock :
+       {"newd", "PAW_pot", "s_psi", "vexx", "vhpsi", "forces", "stress", "update_pot"}) {
     const Routine* routine = run.routine(clock);
     if (routine == nullptr || !run.is_timed() || routine->seconds() < 0.03 * *run.wall_s) continue;
-    left_out.push_back(fmt::format("{} ({:.0f}%)", clock, 100 * routine->seconds().value_or(0) / *run.wall_s));
+    left_out.push_back(
+        fmt::format("{} ({:.0f}%)", clock, 100 * routine->seconds().value_or(0) / *run.wall_s));
   }
-  if (!left_out.empty()) notes.push_back("Not replayed, with their shares of the job: " + join(left_out, ", ") + ".");
+  if (!left_out.empty())
+    notes.push_back("Not replayed, with their shares of the job: " + join(left_out, ", ") + ".");
   return work;
 }
 
 void require_sizes(const Run& run, const Parameters& work) {
   Names lacking;
   Names examples;
-  for (const auto& [key, example] : {std::pair{"grid", "180x180x180"}, {"bands", "64"}, {"kpoints", "1"}, {"functional", "gga"}}) {
+  for (const auto& [key, example] : {std::pair{"grid", "180x180x180"},
+                                     {"bands", "64"},
+                                     {"kpoints", "1"},
+                                     {"functional", "gga"}}) {
     if (work.contains(key)) continue;
     lacking.emplace_back(key);
     examples.push_back(fmt::format("--set {}={}", key, example));
   }
   if (lacking.empty()) return;
-  throw InputError(fmt::format("{}: the log lacks {}, which pw.x prints in its header. Give the job's own values, as in {}",
-                               run.id, join(lacking, ", "), join(examples, " ")));
+  throw InputError(fmt::format(
+      "{}: the log lacks {}, which pw.x prints in its header. Give the job's own values, as in {}",
+      run.id, join(lacking, ", "), join(examples, " ")));
 }
 
-void write_variants(CaseWriter& out, const Run& run, const Parameters& work, const Parameters& given) {
+void write_variants(CaseWriter& out, const Run& run, const Parameters& work,
+                    const Parameters& given) {
   const int release = std::max(release_of(run), first_gpu_release);
   const Names on_host = routines_on_host(release, work);
   const bool has_pools = work.integer("kpoints") > 1;
@@ -93,24 +104,37 @@ void write_variants(CaseWriter& out, const Run& run, const Parameters& work, con
 
   const Parameters cpu{{"device", "cpu"}, {"threads", one}};
   variant("cpu", "Every rank of the launch, in one pool.", cpu);
-  if (has_pools) variant("cpu_pools", "pw.x -nk N, with as many pools as divide ranks and k-points.", cpu.with({{"pools", "auto"}}));
-  if (has_threads) variant("cpu_threads", "Half the ranks, with OMP_NUM_THREADS=2.", cpu.with({{"ranks", "half"}, {"threads", two}}));
+  if (has_pools)
+    variant("cpu_pools", "pw.x -nk N, with as many pools as divide ranks and k-points.",
+            cpu.with({{"pools", "auto"}}));
+  if (has_threads)
+    variant("cpu_threads", "Half the ranks, with OMP_NUM_THREADS=2.",
+            cpu.with({{"ranks", "half"}, {"threads", two}}));
 
-  const Parameters gpu{{"device", "gpu"}, {"ranks", "per_gpu"}, {"threads", one}, {"on_host", on_host}};
-  variant("gpu", fmt::format("One rank per GPU. on_host is what pw.x {}.{} has no GPU code for.", release / 100, release % 100), gpu);
-  if (has_threads && !on_host.empty()) variant("gpu_threads", "The idle cores as OpenMP threads.", gpu.with({{"threads", "auto"}}));
+  const Parameters gpu{
+      {"device", "gpu"}, {"ranks", "per_gpu"}, {"threads", one}, {"on_host", on_host}};
+  variant("gpu",
+          fmt::format("One rank per GPU. on_host is what pw.x {}.{} has no GPU code for.",
+                      release / 100, release % 100),
+          gpu);
+  if (has_threads && !on_host.empty())
+    variant("gpu_threads", "The idle cores as OpenMP threads.", gpu.with({{"threads", "auto"}}));
   for (const std::int64_t ranks : {2, 4}) {
-    variant(fmt::format("gpu_{}_ranks", ranks), fmt::format("{} ranks per GPU. Start NVIDIA MPS first, where the site has it.", ranks),
+    variant(fmt::format("gpu_{}_ranks", ranks),
+            fmt::format("{} ranks per GPU. Start NVIDIA MPS first, where the site has it.", ranks),
             gpu.with({{"ranks_per_gpu", ranks}}));
   }
-  if (has_pools) variant("gpu_pools", "Two ranks per GPU, in pools.", gpu.with({{"ranks_per_gpu", two}, {"pools", "auto"}}));
+  if (has_pools)
+    variant("gpu_pools", "Two ranks per GPU, in pools.",
+            gpu.with({{"ranks_per_gpu", two}, {"pools", "auto"}}));
 }
 
 }  // namespace
 
 Replay replay(const Run& run, const Names& assignments) {
   if (run.program != "PWSCF") {
-    throw InputError(fmt::format("{}: is a run of {}; replay takes pw.x logs", run.id, run.program));
+    throw InputError(
+        fmt::format("{}: is a run of {}; replay takes pw.x logs", run.id, run.program));
   }
   const WorkloadSpec spec = planewave_spec();
   CaseFile overrides{.spec = &spec};
@@ -125,21 +149,34 @@ Replay replay(const Run& run, const Names& assignments) {
   if (given.find_as<std::int64_t>("kpoints") > 1) work["gamma"] = false;
   work = work.with(given);
   require_sizes(run, work);
-  for (const auto& [key, assumed] : {std::pair{"smooth_grid", "the dense grid"}, {"projectors", "none"}}) {
-    if (!work.contains(key)) result.notes.push_back(fmt::format("The log lacks {0}: {1} is assumed. Give it with --set {0}=...", key, assumed));
+  for (const auto& [key, assumed] :
+       {std::pair{"smooth_grid", "the dense grid"}, {"projectors", "none"}}) {
+    if (!work.contains(key))
+      result.notes.push_back(fmt::format(
+          "The log lacks {0}: {1} is assumed. Give it with --set {0}=...", key, assumed));
   }
-  if (run.version.empty()) result.notes.emplace_back("The log names no version: the oldest that its clocks allow is assumed.");
-  if (release_of(run) < first_gpu_release) result.notes.emplace_back("This pw.x has no GPU code: the GPU variants are those of 6.8, the first that has.");
+  if (run.version.empty())
+    result.notes.emplace_back(
+        "The log names no version: the oldest that its clocks allow is assumed.");
+  if (release_of(run) < first_gpu_release)
+    result.notes.emplace_back(
+        "This pw.x has no GPU code: the GPU variants are those of 6.8, the first that has.");
 
   CaseWriter out;
-  out.comment(fmt::format("The shape of {} (pw.x {}), cut to a few iterations.", run.id, run.version.empty() ? "of unknown version" : run.version));
+  out.comment(fmt::format("The shape of {} (pw.x {}), cut to a few iterations.", run.id,
+                          run.version.empty() ? "of unknown version" : run.version));
   if (run.ranks && run.threads) {
-    out.comment(fmt::format("That job had {} of {} in {}.", counted(*run.ranks, "rank"), counted(*run.threads, "thread"),
-                            counted(run.parameters.find_as<std::int64_t>("pools").value_or(1), "pool")));
+    out.comment(
+        fmt::format("That job had {} of {} in {}.", counted(*run.ranks, "rank"),
+                    counted(*run.threads, "thread"),
+                    counted(run.parameters.find_as<std::int64_t>("pools").value_or(1), "pool")));
   }
   out.comment("Launch it with one rank for each core: srun gpugap run THIS.toml");
   for (const std::string& note : result.notes) out.comment(note);
-  const Parameters as_pw{{"iterations", std::int64_t{2}}, {"exchange", "alltoall"}, {"vdw_threads", false}, {"remedies", false}};
+  const Parameters as_pw{{"iterations", std::int64_t{2}},
+                         {"exchange", "alltoall"},
+                         {"vdw_threads", false},
+                         {"remedies", false}};
   out.parameters(spec, as_pw.with(work));
   write_variants(out, run, work, given);
 

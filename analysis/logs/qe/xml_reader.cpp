@@ -82,7 +82,9 @@ class XmlReader final : public LogReader {
   }
 
   void read_system(const Tag& tag) {
-    const auto rydberg = [&] { return tag.number() ? std::optional(2 * *tag.number()) : std::nullopt; };
+    const auto rydberg = [&] {
+      return tag.number() ? std::optional(2 * *tag.number()) : std::nullopt;
+    };
     if (tag.name == "atomic_structure") set("atoms", parse_integer(tag.attribute("nat")));
     if (tag.name == "atom" && atoms_.size() < max_routines_per_run) ++atoms_[tag.attribute("name")];
     if (tag.name == "nbnd" || tag.name == "nbnd_up") set("bands", tag.integer());
@@ -93,13 +95,15 @@ class XmlReader final : public LogReader {
     if (tag.name == "gamma_only") run_.parameters.emplace("gamma", tag.text == "true");
     if (tag.name == "functional") run_.parameters.emplace("functional", std::string(tag.text));
     if (tag.name == "lsda" && tag.text == "true") run_.parameters.emplace("spin", "collinear");
-    if (tag.name == "noncolin" && tag.text == "true") run_.parameters.emplace("spin", "noncollinear");
+    if (tag.name == "noncolin" && tag.text == "true")
+      run_.parameters.emplace("spin", "noncollinear");
     if (tag.name == "fft_grid" || tag.name == "fft_smooth") {
       Integers lengths;
       for (const char* axis : {"nr1", "nr2", "nr3"}) {
         if (const auto length = parse_integer(tag.attribute(axis))) lengths.push_back(*length);
       }
-      if (lengths.size() == 3) run_.parameters.emplace(tag.name == "fft_grid" ? "grid" : "smooth_grid", lengths);
+      if (lengths.size() == 3)
+        run_.parameters.emplace(tag.name == "fft_grid" ? "grid" : "smooth_grid", lengths);
     }
   }
 

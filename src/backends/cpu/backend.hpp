@@ -13,6 +13,8 @@ class CpuBackend : public Backend {
 
   Buffer allocate(std::size_t bytes) override;
   Buffer allocate_pinned(std::size_t bytes) override;
+  SharedMemory allocate_shared(std::size_t bytes) override;
+  std::shared_ptr<std::byte> open_shared(const std::string& handle) override;
   void upload(void* to, const void* host, std::size_t bytes) override;
   void download(void* host, const void* from, std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;

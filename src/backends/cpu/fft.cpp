@@ -95,10 +95,12 @@ class TiledTransform {
           const std::byte* from = data + row * stride_ + first;
           copy_row(in + row * width, from, bytes);
           // The hardware follows only a few streams, and here every row is one.
-          for (Index line = width; line < 2 * width; line += 64) __builtin_prefetch(from + line, 1, 2);
+          for (Index line = width; line < 2 * width; line += 64)
+            __builtin_prefetch(from + line, 1, 2);
         }
         plan_.execute(in, out);
-        for (Index row = 0; row < length_; ++row) copy_row(data + row * stride_ + first, out + row * width, bytes);
+        for (Index row = 0; row < length_; ++row)
+          copy_row(data + row * stride_ + first, out + row * width, bytes);
       }
     });
   }

@@ -64,20 +64,21 @@ void CpuBackend::gemm(const Gemm& product) {
   const bool large = product.m * product.n > 1'000'000 / product.k;
   const Index components = product.complex ? 2 : 1;
   const bool by_rows = product.m > product.n;
-  cpu::in_shares(by_rows ? product.m : product.n, blas_needs_splitting() && large, [&](Range share) {
-    Gemm part = product;
-    const Index skipped = share.first * components;
-    if (by_rows) {
-      part.m = share.count;
-      part.a += product.adjoint_a ? skipped * product.lda : skipped;
-      part.c += skipped;
-    } else {
-      part.n = share.count;
-      part.b += skipped * product.ldb;
-      part.c += skipped * product.ldc;
-    }
-    if (share.count > 0) call_gemm(part);
-  });
+  cpu::in_shares(by_rows ? product.m : product.n, blas_needs_splitting() && large,
+                 [&](Range share) {
+                   Gemm part = product;
+                   const Index skipped = share.first * components;
+                   if (by_rows) {
+                     part.m = share.count;
+                     part.a += product.adjoint_a ? skipped * product.lda : skipped;
+                     part.c += skipped;
+                   } else {
+                     part.n = share.count;
+                     part.b += skipped * product.ldb;
+                     part.c += skipped * product.ldc;
+                   }
+                   if (share.count > 0) call_gemm(part);
+                 });
 }
 
 void CpuBackend::solve(const EigenProblem& problem) {

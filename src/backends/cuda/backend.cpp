@@ -46,9 +46,9 @@ class CudaProvider final : public GpuProvider {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorInsufficientDriver) {
-      throw std::runtime_error(fmt::format("the driver supports CUDA {}, and gpugap was built for {}",
-                                           cuda_version(cudaDriverGetVersion),
-                                           cuda_version(cudaRuntimeGetVersion)));
+      throw std::runtime_error(
+          fmt::format("the driver supports CUDA {}, and gpugap was built for {}",
+                      cuda_version(cudaDriverGetVersion), cuda_version(cudaRuntimeGetVersion)));
     }
     if (status == cudaErrorNoDevice) throw std::runtime_error("no GPU is visible to this job");
     check(status, "cudaGetDeviceCount");

@@ -49,7 +49,8 @@ class CudaFftPlan final : public FftPlan {
   void execute(Direction direction, void* in, void* out) override {
     const bool forward = direction == Direction::forward;
     const Handle& handle = !forward && inverse_ ? *inverse_ : first_;
-    check(cufftXtExec(handle.get(), in, out, forward ? CUFFT_FORWARD : CUFFT_INVERSE), "cufftXtExec");
+    check(cufftXtExec(handle.get(), in, out, forward ? CUFFT_FORWARD : CUFFT_INVERSE),
+          "cufftXtExec");
   }
 
   std::string method() const override {

@@ -53,16 +53,20 @@ __global__ void copy_words(BlockCopy blocks, Index words_per_run, Index words) {
 }
 
 bool has_wide_words(const BlockCopy::Side& side) {
-  return (reinterpret_cast<std::intptr_t>(side.start) | side.row_stride | side.column_stride) % 16 == 0;
+  return (reinterpret_cast<std::intptr_t>(side.start) | side.row_stride | side.column_stride) %
+             16 ==
+         0;
 }
 
 }  // namespace
 
 void CudaBackend::launch(Index rows, Index columns, const Kernel& kernel) {
   if (rows == 0 || columns == 0) return;
-  const dim3 grid(blocks_for(columns, most_blocks), static_cast<unsigned>(std::min(rows, most_rows)));
-  std::visit([&](const auto& body) { for_each<<<grid, block_size, 0, stream()>>>(body, rows, columns); },
-             kernel);
+  const dim3 grid(blocks_for(columns, most_blocks),
+                  static_cast<unsigned>(std::min(rows, most_rows)));
+  std::visit(
+      [&](const auto& body) { for_each<<<grid, block_size, 0, stream()>>>(body, rows, columns); },
+      kernel);
   cuda::check(cudaGetLastError(), "a kernel launch");
 }
 
@@ -70,8 +74,9 @@ double CudaBackend::sum(Index count, const Summand& summand) {
   if (count == 0) return 0;
   const unsigned blocks = blocks_for(count, most_sum_blocks);
   auto* parts = reinterpret_cast<double*>(workspace_.at_least(most_sum_blocks * sizeof(double)));
-  std::visit([&](const auto& body) { sum_parts<<<blocks, block_size, 0, stream()>>>(body, count, parts); },
-             summand);
+  std::visit(
+      [&](const auto& body) { sum_parts<<<blocks, block_size, 0, stream()>>>(body, count, parts); },
+      summand);
   cuda::check(cudaGetLastError(), "a kernel launch");
   std::vector<double> on_host(blocks);
   download(on_host.data(), parts, blocks * sizeof(double));
@@ -79,7 +84,8 @@ double CudaBackend::sum(Index count, const Summand& summand) {
 }
 
 void CudaBackend::copy_blocks(const BlockCopy& blocks) {
-  const bool wide = blocks.run % 16 == 0 && has_wide_words(blocks.from) && has_wide_words(blocks.to);
+  const bool wide =
+      blocks.run % 16 == 0 && has_wide_words(blocks.from) && has_wide_words(blocks.to);
   const Index words_per_run = blocks.run / (wide ? 16 : 8);
   const Index words = blocks.rows * blocks.columns * words_per_run;
   if (words == 0) return;

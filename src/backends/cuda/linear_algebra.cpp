@@ -56,14 +56,16 @@ void CudaBackend::solve(const EigenProblem& problem) {
           "cuSOLVER's work space query");
     auto* work = reinterpret_cast<T*>(workspace_.at_least((size + 1UL) * sizeof(T)));
     auto* device_info = reinterpret_cast<int*>(work + size);
-    check(call(solver(), kind, job, triangle, n, h, n, s, n, problem.values, work, size, device_info),
-          "cuSOLVER's eigensolver");
+    check(
+        call(solver(), kind, job, triangle, n, h, n, s, n, problem.values, work, size, device_info),
+        "cuSOLVER's eigensolver");
     int info = 0;
     download(&info, device_info, sizeof(info));
     if (info != 0) cuda::fail("cuSOLVER's eigensolver", "info " + std::to_string(info));
   };
   if (problem.complex) {
-    run(reinterpret_cast<cuDoubleComplex*>(problem.h), cusolverDnZhegvd_bufferSize, cusolverDnZhegvd);
+    run(reinterpret_cast<cuDoubleComplex*>(problem.h), cusolverDnZhegvd_bufferSize,
+        cusolverDnZhegvd);
   } else {
     run(problem.h, cusolverDnDsygvd_bufferSize, cusolverDnDsygvd);
   }

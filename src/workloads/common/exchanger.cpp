@@ -9,6 +9,7 @@ Exchanger::Exchanger(const Context& context, Role role)
       device_pointers_(context.parameters.is("exchange", "device")),
       wait_(profile_.declare({"wait", Kind::sync, "", role})),
       exchange_(profile_.declare({"exchange", Kind::exchange, "", role})),
+      alltoall_(profile_.declare({"MPI_Alltoallv", Kind::exchange, "exchange", role})),
       stage_out_(profile_.declare({"stage_to_host", Kind::copy, "exchange", role})),
       stage_in_(profile_.declare({"stage_to_device", Kind::copy, "exchange", role})) {}
 
@@ -32,7 +33,11 @@ void Exchanger::all_to_all(Backend& where, const Communicator& ranks, const void
   where.synchronize();
   const auto arrived = wait(ranks);
   const auto timed = profile_.scope(exchange_);
-  if (!where.is_gpu() || device_pointers_) return ranks.all_to_all(from, to, blocks, arrived);
+  const auto send = [&](const void* outgoing, void* incoming, Communicator::Arrived proof) {
+    const auto sent = profile_.scope(alltoall_);
+    ranks.all_to_all(outgoing, incoming, blocks, proof);
+  };
+  if (!where.is_gpu() || device_pointers_) return send(from, to, arrived);
 
   const auto bytes_of = [&](const std::vector<Index>& counts) {
     return std::accumulate(counts.begin(), counts.end(), std::size_t{0}) * blocks.element_bytes;
@@ -44,9 +49,21 @@ void Exchanger::all_to_all(Backend& where, const Communicator& ranks, const void
     where.download(outgoing, from, bytes_of(blocks.send));
   }
   // Staging can fail, so the ranks must meet again.
-  ranks.all_to_all(outgoing, incoming, blocks, ranks.wait());
+  send(outgoing, incoming, ranks.wait());
   const auto staged = profile_.scope(stage_in_, where.clock());
   where.upload(to, incoming, bytes_of(blocks.receive));
+}
+
+void Exchanger::in_place(Backend& where, const Communicator& ranks,
+                         const std::function<void()>& copy) {
+  where.synchronize();
+  wait(ranks);
+  {
+    const auto timed = profile_.scope(exchange_, where.clock());
+    copy();
+    where.synchronize();
+  }
+  wait(ranks);
 }
 
 void Exchanger::sum(const Communicator& ranks, std::span<double> values) {

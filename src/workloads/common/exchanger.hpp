@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "workloads/common/workload.hpp"
@@ -14,6 +15,9 @@ class Exchanger {
   /// Both buffers lie in `where`. A GPU's go through pinned memory unless `exchange` is "device".
   void all_to_all(Backend& where, const Communicator& ranks, const void* from, void* to,
                   const Communicator::Blocks& blocks);
+  /// Runs `copy`, which reads or writes the other ranks' shared arrays, while they leave those
+  /// alone.
+  void in_place(Backend& where, const Communicator& ranks, const std::function<void()>& copy);
   void sum(const Communicator& ranks, std::span<double> values);
   double sum(const Communicator& ranks, double value);
   void broadcast(const Communicator& ranks, std::span<double> values);
@@ -29,7 +33,7 @@ class Exchanger {
 
   Profile& profile_;
   bool device_pointers_;
-  RoutineId wait_, exchange_, stage_out_, stage_in_;
+  RoutineId wait_, exchange_, alltoall_, stage_out_, stage_in_;
   Staging outgoing_, incoming_;
 };
 

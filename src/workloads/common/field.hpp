@@ -9,8 +9,8 @@
 
 namespace gpugap {
 
-/// An array that routines may use on the host or on the device. It is allocated on a side when it is
-/// first used there, and copied only when that side is out of date. So a routine that is left on
+/// An array that routines may use on the host or on the device. It is allocated on a side when it
+/// is first used there, and copied only when that side is out of date. So a routine that is left on
 /// the host pays for just the copies that it causes.
 template <class T>
 class Field {

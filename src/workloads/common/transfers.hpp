@@ -9,8 +9,10 @@ class Transfers {
  public:
   Transfers(const Context& context, Role role)
       : context_(context),
-        to_device_(context.profile.declare({.name = "copy_to_device", .kind = Kind::copy, .role = role})),
-        to_host_(context.profile.declare({.name = "copy_to_host", .kind = Kind::copy, .role = role})) {}
+        to_device_(
+            context.profile.declare({.name = "copy_to_device", .kind = Kind::copy, .role = role})),
+        to_host_(
+            context.profile.declare({.name = "copy_to_host", .kind = Kind::copy, .role = role})) {}
 
   Backend& host() const { return context_.host; }
 

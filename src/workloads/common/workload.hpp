@@ -32,7 +32,7 @@ class Workload {
 
   /// One pass over the work. Every pass does the same, and may leave work queued on the device.
   virtual void pass() = 0;
-  /// Holds the result against something that the timed code has no part in.
+  /// Holds the result against something that the timed code has no part in. No pass follows it.
   virtual Check check() = 0;
   /// The values that it chose for keys left at "auto".
   virtual Parameters choices() const { return {}; }

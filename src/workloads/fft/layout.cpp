@@ -47,9 +47,7 @@ void lay_out_slabs(const Part& p, Layout& layout) {
                               .gathered_length = p.nx,
                               .rows_per_gathered = p.batch.count,
                               .split_length = p.ny,
-                              .run = p.spectrum_z,
-                              .row_stride = p.ny * p.spectrum_z,
-                              .split_stride = p.spectrum_z}}};
+                              .run = p.spectrum_z}}};
 }
 
 void lay_out_pencils(const Part& p, Layout& layout) {
@@ -76,20 +74,18 @@ void lay_out_pencils(const Part& p, Layout& layout) {
                               .part = column,
                               .gathered_length = p.ny,
                               .rows_per_gathered = xs.count * p.batch.count,
-                              .split_length = p.spectrum_z,
-                              .row_stride = p.spectrum_z,
-                              .split_stride = 1}},
+                              .split_length = p.spectrum_z}},
                    {"fft_x",
                     {p.nx},
                     last_ys.count * inner,
                     Transpose{.group = static_cast<int>(column),
                               .parts = rows,
                               .part = row,
+                              .rank_step = columns,
                               .gathered_length = p.nx,
                               .split_length = p.ny,
                               .run = inner,
-                              .row_stride = inner,
-                              .split_stride = xs.count * inner}}};
+                              .split_outermost = true}}};
 }
 
 }  // namespace

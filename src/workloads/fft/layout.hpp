@@ -21,19 +21,23 @@ struct Box {
   Index offset(const std::array<Index, 4>& point) const;
 };
 
-/// Ranks trade one axis for another. Before it, the data are [row][split][run] by these strides;
+/// Ranks trade one axis for another. Before it, the data are [row][split][run];
 /// afterwards the gathered axis is outermost and the data are contiguous.
 struct Transpose {
   int group = 0;  ///< Ranks of a pool with the same group take part, in order.
   Index parts = 1, part = 0;
+  Index rank_step = 1;  ///< Between those ranks, in the pool.
   Index gathered_length = 0;
   Index rows_per_gathered = 1;  ///< Rows for each index of the gathered axis.
   Index split_length = 0;
   Index run = 1;
-  Index row_stride = 0, split_stride = 0;
+  bool split_outermost = false;  ///< The data are [split][row][run].
 
   Index rows_of(Index rank) const {
     return share_of(gathered_length, parts, rank).count * rows_per_gathered;
+  }
+  Index rows_before(Index rank) const {
+    return share_of(gathered_length, parts, rank).first * rows_per_gathered;
   }
   Range split_of(Index rank) const { return share_of(split_length, parts, rank); }
 };

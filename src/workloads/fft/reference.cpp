@@ -37,7 +37,8 @@ Point Reference::row_start(Index row) const {
 }
 
 double Reference::load(const std::byte* array, Index i) const {
-  return wide_ ? reinterpret_cast<const double*>(array)[i] : reinterpret_cast<const float*>(array)[i];
+  return wide_ ? reinterpret_cast<const double*>(array)[i]
+               : reinterpret_cast<const float*>(array)[i];
 }
 
 void Reference::write_signal(std::byte* signal) const {

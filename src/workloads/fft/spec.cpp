@@ -32,7 +32,8 @@ MemoryNeed memory(const Parameters& run) {
   // Parts shrink as ranks rise, but the last pool has the fewest ranks.
   const Index pools = run.integer("pools");
   const fft::Layout first = fft::lay_out(run, 0);
-  const fft::Layout last = fft::lay_out(run, share_of(run.integer("ranks"), pools, pools - 1).first);
+  const fft::Layout last =
+      fft::lay_out(run, share_of(run.integer("ranks"), pools, pools - 1).first);
   const double array = static_cast<double>(std::max(first.work_elements, last.work_elements)) *
                        (run.is("precision", "fp64") ? 16 : 8);
   // The signal and two work arrays; on a GPU also cuFFT's work space, and copies on the host.
@@ -77,11 +78,11 @@ std::vector<Remedy> remedies(const Parameters& run, const Headroom& headroom) {
   }
   Integers smooth(grid.size());
   std::ranges::transform(grid, smooth.begin(), next_smooth);
-  list.push_back({.finding = "awkward_size",
-                  .changes = {{"grid", smooth}},
-                  .text = fmt::format("Use the grid {}, which has no prime factor above 7.",
-                                      to_label(smooth)),
-                  .alters_answer = true});
+  list.push_back(
+      {.finding = "awkward_size",
+       .changes = {{"grid", smooth}},
+       .text = fmt::format("Use the grid {}, which has no prime factor above 7.", to_label(smooth)),
+       .alters_answer = true});
   return list;
 }
 
@@ -104,7 +105,7 @@ WorkloadSpec fft_spec() {
           choice("precision", {"fp64", "fp32"}, "the width of the numbers"),
           choice("decomposition", {"auto", "slab", "pencil"},
                  "how ranks share a 3D grid; auto is slabs until ranks outnumber planes"),
-          exchange_key(),
+          exchange_key(true),
           {.name = "pools",
            .fallback = std::int64_t{1},
            .help = "groups of ranks that share out a batch of 3D grids"},

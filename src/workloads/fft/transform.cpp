@@ -20,13 +20,15 @@ Communicator::Blocks blocks_of(const Transpose& transpose, Index element_bytes) 
 Transform::Transform(const Context& context, const Layout& layout)
     : device_(context.device),
       profile_(context.profile),
+      pool_(context.ranks.split(layout.pool)),
       element_bytes_(context.parameters.is("precision", "fp64") ? 16 : 8),
-      fft_(profile_.declare({"fft", Kind::fft})),
+      work_bytes_(layout.work_elements * element_bytes_),
+      shares_memory_(context.parameters.is("exchange", "shared")),
       pack_(profile_.declare({"pack", Kind::exchange})),
       unpack_(profile_.declare({"unpack", Kind::exchange})),
       plan_(profile_.declare({"plan", Kind::plan})),
       exchanger_(context, Role::step) {
-  const Communicator pool = context.ranks.split(layout.pool);
+  profile_.declare({"fft", Kind::fft});
   for (const Stage& stage : layout.stages) {
     const bool later = stage.before.has_value();
     Step step{.name = stage.name,
@@ -39,7 +41,7 @@ Transform::Transform(const Context& context, const Layout& layout)
                         .interleaved = later},
               .transpose = stage.before};
     if (later) {
-      step.ranks = pool.split(stage.before->group);
+      step.ranks = pool_.split(stage.before->group);
       step.forward_blocks = blocks_of(*stage.before, element_bytes_);
       step.inverse_blocks = step.forward_blocks;
       std::swap(step.inverse_blocks.send, step.inverse_blocks.receive);
@@ -56,67 +58,131 @@ Transform::Transform(const Context& context, const Layout& layout)
   }
 }
 
-void Transform::forward(std::byte* signal, std::byte* spectrum, std::byte* scratch) {
-  for (Step& step : steps_) {
-    if (step.transpose) {
-      reorder(*step.transpose, Direction::forward, spectrum, scratch);
-      exchanger_.all_to_all(device_, *step.ranks, scratch, spectrum, step.forward_blocks);
-    }
-    transform(step, Direction::forward, step.transpose ? spectrum : signal, spectrum);
+void Transform::allocate() {
+  if (shares_memory_ && pool_.size() > 1) {
+    for (auto& array : shared_) array = SharedArray::create(device_, pool_, work_bytes_);
+    shares_memory_ = shared_[0] && shared_[1];
   }
+  if (shared_[0] && shared_[1]) return;
+  release();
+  for (Buffer& array : own_) array = device_.allocate(work_bytes_);
 }
 
-void Transform::inverse(std::byte* spectrum, std::byte* signal) {
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    transform(*step, Direction::inverse, spectrum, step->transpose ? spectrum : signal);
-    if (step->transpose) {
-      exchanger_.all_to_all(device_, *step->ranks, spectrum, signal, step->inverse_blocks);
-      reorder(*step->transpose, Direction::inverse, spectrum, signal);
-    }
+void Transform::release() {
+  device_.synchronize();
+  for (auto& array : shared_) {
+    if (array) array->close(pool_);
+    array.reset();
   }
+  for (Buffer& array : own_) array.reset();
+}
+
+void Transform::fill_work(unsigned char byte) {
+  device_.fill(work(0), byte, work_bytes_);
+  device_.fill(work(1), byte, work_bytes_);
+}
+
+std::byte* Transform::work(std::size_t which) const {
+  const auto& shared = shared_.at(which);
+  return shared ? shared->of(pool_.rank()) : own_.at(which).get();
+}
+
+std::byte* Transform::forward(std::byte* signal) {
+  current_ = 0;
+  for (Step& step : steps_) {
+    if (step.transpose) transpose(step, Direction::forward);
+    transform(step, Direction::forward, step.transpose ? work(current_) : signal, work(current_));
+  }
+  return work(current_);
+}
+
+std::byte* Transform::inverse() {
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    transform(*step, Direction::inverse, work(current_),
+              work(step->transpose ? current_ : 1 - current_));
+    if (step->transpose) transpose(*step, Direction::inverse);
+  }
+  return work(1 - current_);
 }
 
 void Transform::transform(Step& step, Direction direction, std::byte* in, std::byte* out) {
   if (step.shape.batch == 0) return;
-  if (step.plan) return execute(step, *step.plan, direction, in, out);
-
-  std::unique_ptr<FftPlan> plan;
-  {
+  const bool replans = !step.plan;
+  if (replans) {
     const auto timed = profile_.scope(plan_);
-    plan = device_.plan_fft(step.shape, direction);
+    step.plan = device_.plan_fft(step.shape, direction);
   }
-  execute(step, *plan, direction, in, out);
-  device_.synchronize();
-  const auto timed = profile_.resume(plan_);
-  plan.reset();
+  {
+    const auto timed = profile_.scope(step.routine, device_.clock());
+    step.plan->execute(direction, in, out);
+  }
+  if (replans) {
+    device_.synchronize();
+    const auto timed = profile_.resume(plan_);
+    step.plan.reset();
+  }
 }
 
-void Transform::execute(const Step& step, FftPlan& plan, Direction direction, std::byte* in,
-                        std::byte* out) {
-  const auto all = profile_.scope(fft_, device_.clock());
-  const auto own = profile_.scope(step.routine, device_.clock());
-  plan.execute(direction, in, out);
+void Transform::transpose(const Step& step, Direction direction) {
+  const Transpose& transpose = step.transpose.value();
+  const Communicator& ranks = step.ranks.value();
+  const bool forward = direction == Direction::forward;
+  if (shared_[0]) {
+    exchanger_.in_place(device_, ranks, [&] { copy_in_place(transpose, direction); });
+    current_ = 1 - current_;
+  } else if (forward) {
+    reorder(transpose, direction);
+    exchanger_.all_to_all(device_, ranks, work(1 - current_), work(current_), step.forward_blocks);
+  } else {
+    exchanger_.all_to_all(device_, ranks, work(current_), work(1 - current_), step.inverse_blocks);
+    reorder(transpose, direction);
+  }
 }
 
-void Transform::reorder(const Transpose& transpose, Direction direction, std::byte* spread,
-                        std::byte* packed) {
-  const bool packing = direction == Direction::forward;
-  const auto timed = profile_.scope(packing ? pack_ : unpack_, device_.clock());
-  const Index rows = transpose.rows_of(transpose.part);
-  const Index run = transpose.run * element_bytes_;
-  const Index split_stride = transpose.split_stride * element_bytes_;
+void Transform::reorder(const Transpose& transpose, Direction direction) {
+  const auto timed =
+      profile_.scope(direction == Direction::forward ? pack_ : unpack_, device_.clock());
   for (Index peer = 0; peer < transpose.parts; ++peer) {
-    const Range split = transpose.split_of(peer);
-    const bool adjoining = split_stride == run;
-    BlockCopy copy{.from = {spread + split.first * split_stride,
-                            transpose.row_stride * element_bytes_, split_stride},
-                   .to = {packed + rows * split.first * run, split.count * run, run},
-                   .rows = rows,
-                   .columns = adjoining ? 1 : split.count,
-                   .run = adjoining ? split.count * run : run};
-    if (!packing) std::swap(copy.from, copy.to);
-    if (rows * split.count * run > 0) device_.copy_blocks(copy);
+    const Index start =
+        transpose.rows_of(transpose.part) * transpose.split_of(peer).first * transpose.run;
+    copy_block(transpose, transpose.part, peer, work(current_),
+               work(1 - current_) + start * element_bytes_, direction);
   }
+}
+
+/// Each rank fetches its blocks from where they lie, and on the way back returns them there: one
+/// copy, where packing and MPI make two or three.
+void Transform::copy_in_place(const Transpose& transpose, Direction direction) {
+  const std::size_t spread = direction == Direction::forward ? current_ : 1 - current_;
+  for (Index turn = 0; turn < transpose.parts; ++turn) {
+    const Index peer = (transpose.part + turn) % transpose.parts;  // Not all at one rank at once.
+    const Index start =
+        transpose.rows_before(peer) * transpose.split_of(transpose.part).count * transpose.run;
+    const Index peer_in_pool = pool_.rank() + (peer - transpose.part) * transpose.rank_step;
+    copy_block(transpose, peer, transpose.part, shared_.at(spread).value().of(peer_in_pool),
+               work(1 - spread) + start * element_bytes_, direction);
+  }
+}
+
+/// The block that `from` holds for `to`, between its place in `spread` and its contiguous form.
+void Transform::copy_block(const Transpose& transpose, Index from, Index to, std::byte* spread,
+                           std::byte* packed, Direction direction) {
+  const Range split = transpose.split_of(to);
+  const Index rows = transpose.rows_of(from);
+  const Index run = transpose.run * element_bytes_;
+  if (rows * split.count * run == 0) return;
+  BlockCopy copy{.to = {packed, split.count * run, run}, .rows = rows};
+  if (transpose.split_outermost) {
+    copy.from = {spread + split.first * rows * run, run, rows * run};
+    copy.columns = split.count;
+    copy.run = run;
+  } else {
+    copy.from = {spread + split.first * run, transpose.split_length * run, 0};
+    copy.columns = 1;
+    copy.run = split.count * run;
+  }
+  if (direction == Direction::inverse) std::swap(copy.from, copy.to);
+  device_.copy_blocks(copy);
 }
 
 Parameters Transform::methods() const {

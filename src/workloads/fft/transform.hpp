@@ -1,23 +1,33 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
 #include "workloads/common/exchanger.hpp"
+#include "workloads/common/shared_array.hpp"
 #include "workloads/fft/layout.hpp"
 
 namespace gpugap::fft {
 
-/// This rank's share of a batch of transforms. All arrays lie on the context's device.
+/// This rank's share of a batch of transforms. All arrays lie on the context's device. Results are
+/// left in one of two work arrays, and last until the next call.
 class Transform {
  public:
   Transform(const Context& context, const Layout& layout);
 
-  /// Leaves the signal as it was.
-  void forward(std::byte* signal, std::byte* spectrum, std::byte* scratch);
-  /// Spoils the spectrum. The result is the signal times the size of the grid.
-  void inverse(std::byte* spectrum, std::byte* signal);
+  /// Both are collective.
+  void allocate();
+  void release();
+  void fill_work(unsigned char byte);
 
+  /// Leaves the signal as it was, and returns the spectrum.
+  std::byte* forward(std::byte* signal);
+  /// Transforms the spectrum back: the result is the signal times the size of the grid.
+  std::byte* inverse();
+
+  /// False if the case asked for it and the system refused.
+  bool shares_memory() const { return shares_memory_; }
   /// How the library does each stage.
   Parameters methods() const;
 
@@ -33,16 +43,26 @@ class Transform {
     Communicator::Blocks forward_blocks, inverse_blocks;
   };
 
+  std::byte* work(std::size_t which) const;
   void transform(Step& step, Direction direction, std::byte* in, std::byte* out);
-  void execute(const Step& step, FftPlan& plan, Direction direction, std::byte* in, std::byte* out);
-  void reorder(const Transpose& transpose, Direction direction, std::byte* spread, std::byte* packed);
+  void transpose(const Step& step, Direction direction);
+  void reorder(const Transpose& transpose, Direction direction);
+  void copy_in_place(const Transpose& transpose, Direction direction);
+  void copy_block(const Transpose& transpose, Index from, Index to, std::byte* spread,
+                  std::byte* packed, Direction direction);
 
   Backend& device_;
   Profile& profile_;
+  Communicator pool_;
   Index element_bytes_;
-  RoutineId fft_, pack_, unpack_, plan_;
+  std::size_t work_bytes_;
+  bool shares_memory_;
+  RoutineId pack_, unpack_, plan_;
   Exchanger exchanger_;
   std::vector<Step> steps_;
+  std::array<Buffer, 2> own_{no_buffer(), no_buffer()};
+  std::array<std::optional<SharedArray>, 2> shared_;
+  std::size_t current_ = 0;  ///< The work array that holds the data.
 };
 
 }  // namespace gpugap::fft

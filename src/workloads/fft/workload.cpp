@@ -20,14 +20,14 @@ class FftWorkload final : public Workload {
         through_host_(device().is_gpu() && context.parameters.is("data", "host")),
         reallocates_(context.parameters.is("allocate", "every_call")) {
     const Index element = context.parameters.is("precision", "fp64") ? 16 : 8;
-    signal_bytes_ = layout_.signal.size() * element / (context.parameters.is("transform", "r2c") ? 2 : 1);
+    signal_bytes_ =
+        layout_.signal.size() * element / (context.parameters.is("transform", "r2c") ? 2 : 1);
     spectrum_bytes_ = layout_.spectrum.size() * element;
-    work_bytes_ = layout_.work_elements * element;
 
     signal_ = device().allocate(signal_bytes_);
     if (device().is_gpu()) {
       host_signal_ = context.host.allocate(signal_bytes_);
-      host_result_ = context.host.allocate(work_bytes_);
+      host_result_ = context.host.allocate(layout_.work_elements * element);
       reference_.write_signal(host_signal_.get());
       device().upload(signal_.get(), host_signal_.get(), signal_bytes_);
     } else {
@@ -38,21 +38,20 @@ class FftWorkload final : public Workload {
 
   void pass() override {
     if (reallocates_) allocate_work();
-    forward();
-    inverse();
+    inverse(forward());
     if (reallocates_) free_work();
   }
 
   Check check() override {
     if (reallocates_) allocate_work();
     constexpr unsigned char nan_byte = 0xff;  // So that an element that nothing writes is seen.
-    device().fill(spectrum_.get(), nan_byte, work_bytes_);
-    device().fill(result_.get(), nan_byte, work_bytes_);
-    forward();
-    const double forward_error = spectrum_error(on_host(spectrum_, spectrum_bytes_));
-    inverse();
+    transform_.fill_work(nan_byte);
+    std::byte* spectrum = forward();
+    const double forward_error = spectrum_error(on_host(spectrum, spectrum_bytes_));
     const double inverse_error =
-        context_.ranks.max(reference_.round_trip_error(on_host(result_, signal_bytes_)));
+        context_.ranks.max(reference_.round_trip_error(on_host(inverse(spectrum), signal_bytes_)));
+    shared_everywhere_ = context_.ranks.max(transform_.shares_memory() ? 0 : 1) == 0;
+    transform_.release();
 
     const double tolerance = reference_.tolerance();
     Check check{.details = transform_.methods().with({{"error_forward", forward_error},
@@ -68,39 +67,44 @@ class FftWorkload final : public Workload {
     return check;
   }
 
-  Parameters choices() const override { return {{"decomposition", layout_.decomposition}}; }
+  Parameters choices() const override {
+    Parameters chosen{{"decomposition", layout_.decomposition}};
+    if (context_.parameters.is("exchange", "shared") && !shared_everywhere_)
+      chosen["exchange"] = "alltoall";
+    return chosen;
+  }
 
  private:
   Backend& device() const { return context_.device; }
 
   void allocate_work() {
     const auto timed = context_.profile.scope(allocate_);
-    spectrum_ = device().allocate(work_bytes_);
-    result_ = device().allocate(work_bytes_);
+    transform_.allocate();
   }
 
   void free_work() {
     device().synchronize();
     const auto timed = context_.profile.resume(allocate_);
-    spectrum_.reset();
-    result_.reset();
+    transform_.release();
   }
 
-  void forward() {
+  std::byte* forward() {
     if (through_host_) transfers_.upload(signal_.get(), host_signal_.get(), signal_bytes_);
-    transform_.forward(signal_.get(), spectrum_.get(), result_.get());
-    if (through_host_) transfers_.download(host_result_.get(), spectrum_.get(), spectrum_bytes_);
+    std::byte* spectrum = transform_.forward(signal_.get());
+    if (through_host_) transfers_.download(host_result_.get(), spectrum, spectrum_bytes_);
+    return spectrum;
   }
 
-  void inverse() {
-    if (through_host_) transfers_.upload(spectrum_.get(), host_result_.get(), spectrum_bytes_);
-    transform_.inverse(spectrum_.get(), result_.get());
-    if (through_host_) transfers_.download(host_result_.get(), result_.get(), signal_bytes_);
+  const std::byte* inverse(std::byte* spectrum) {
+    if (through_host_) transfers_.upload(spectrum, host_result_.get(), spectrum_bytes_);
+    const std::byte* result = transform_.inverse();
+    if (through_host_) transfers_.download(host_result_.get(), result, signal_bytes_);
+    return result;
   }
 
-  const std::byte* on_host(const Buffer& array, std::size_t bytes) {
-    if (!device().is_gpu()) return array.get();
-    if (!through_host_) device().download(host_result_.get(), array.get(), bytes);
+  const std::byte* on_host(const std::byte* array, std::size_t bytes) {
+    if (!device().is_gpu()) return array;
+    if (!through_host_) device().download(host_result_.get(), array, bytes);
     return host_result_.get();
   }
 
@@ -108,7 +112,8 @@ class FftWorkload final : public Workload {
   double spectrum_error(const std::byte* spectrum) const {
     std::vector<double> differences;
     for (const fft::Point& frequency : reference_.sampled_frequencies()) {
-      const Complex own = reference_.spectrum_at(spectrum, frequency) - reference_.partial_sum(frequency);
+      const Complex own =
+          reference_.spectrum_at(spectrum, frequency) - reference_.partial_sum(frequency);
       differences.insert(differences.end(), {own.re, own.im});
     }
     context_.ranks.sum(differences);
@@ -127,8 +132,9 @@ class FftWorkload final : public Workload {
   RoutineId allocate_;
   bool through_host_;
   bool reallocates_;
-  std::size_t signal_bytes_ = 0, spectrum_bytes_ = 0, work_bytes_ = 0;
-  Buffer signal_ = no_buffer(), spectrum_ = no_buffer(), result_ = no_buffer();
+  bool shared_everywhere_ = false;
+  std::size_t signal_bytes_ = 0, spectrum_bytes_ = 0;
+  Buffer signal_ = no_buffer();
   Buffer host_signal_ = no_buffer(), host_result_ = no_buffer();
 };
 

@@ -52,24 +52,28 @@ void BandSolver::find_residuals(Field<Complex>& psi, Vector k) {
   {
     const auto timed = overlap_.enter();
     Backend& on = overlap_.on;
-    algebra_.add_overlap(on, projected_.zeroed(on), bands_, {psi.read(on), bands_}, {h_psi_.read(on), bands_});
+    algebra_.add_overlap(on, projected_.zeroed(on), bands_, {psi.read(on), bands_},
+                         {h_psi_.read(on), bands_});
     stage_.sum_over(stage_.pool, projected_);
   }
   {
     const auto timed = update_.enter();
     Backend& on = update_.on;
     on.copy(residuals_.write(on), h_psi_.read(on), h_psi_.size() * sizeof(Complex));
-    algebra_.combine(on, residuals_.modify(on), bands_, {psi.read(on), bands_}, projected_.read(on), bands_, -1, 1);
+    algebra_.combine(on, residuals_.modify(on), bands_, {psi.read(on), bands_}, projected_.read(on),
+                     bands_, -1, 1);
   }
   const auto timed = g_psi_.enter();
   Backend& on = g_psi_.on;
-  on.launch(bands_, size_, kernels::Precondition{residuals_.modify(on), crystal_.wave_g.read(on), size_, k});
+  on.launch(bands_, size_,
+            kernels::Precondition{residuals_.modify(on), crystal_.wave_g.read(on), size_, k});
 }
 
 void BandSolver::build_subspace(Field<Complex>& psi) {
   const auto timed = overlap_.enter();
   Backend& on = overlap_.on;
-  const auto fill_upper_blocks = [&](Field<double>& matrix, Field<Complex>& first, Field<Complex>& second) {
+  const auto fill_upper_blocks = [&](Field<double>& matrix, Field<Complex>& first,
+                                     Field<Complex>& second) {
     double* top_left = matrix.zeroed(on);
     double* top_right = top_left + bands_ * order_ * algebra_.components();
     algebra_.add_overlap(on, top_left, order_, {psi.read(on), bands_}, {first.read(on), bands_});

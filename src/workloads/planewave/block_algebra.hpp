@@ -35,7 +35,9 @@ class BlockAlgebra {
   }
 
  private:
-  static const double* doubles(const Complex* values) { return reinterpret_cast<const double*>(values); }
+  static const double* doubles(const Complex* values) {
+    return reinterpret_cast<const double*>(values);
+  }
 
   bool complex_;
   Index rows_;

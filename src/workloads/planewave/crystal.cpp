@@ -29,7 +29,8 @@ std::vector<Vector> place_atoms(const Cell& cell, const Parameters& parameters) 
 /// The origin, then points spread evenly over the zone by irrational steps.
 std::vector<Vector> choose_k_points(const Cell& cell, const Stage& stage) {
   const Parameters& parameters = stage.context.parameters;
-  const Range own = share_of(parameters.integer("kpoints"), parameters.integer("pools"), stage.pool_index);
+  const Range own =
+      share_of(parameters.integer("kpoints"), parameters.integer("pools"), stage.pool_index);
   std::vector<Vector> points;
   for (Index k = own.first; k < own.end(); ++k) {
     const auto along = [&](std::size_t axis, double step) {

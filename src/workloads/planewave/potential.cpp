@@ -7,7 +7,9 @@ namespace {
 
 using kernels::q_mesh_size;
 
-Vector unit(Index axis) { return {axis == 0 ? 1.0 : 0.0, axis == 1 ? 1.0 : 0.0, axis == 2 ? 1.0 : 0.0}; }
+Vector unit(Index axis) {
+  return {axis == 0 ? 1.0 : 0.0, axis == 1 ? 1.0 : 0.0, axis == 2 ? 1.0 : 0.0};
+}
 
 }  // namespace
 
@@ -44,7 +46,8 @@ double Potential::compute(Density& density) {
 double Potential::add_hartree(Density& density) {
   const auto timed = v_h_.enter();
   Backend& on = v_h_.on;
-  on.launch(1, g_count_, kernels::Coulomb{sum_.write(on), density.in_g.read(on), crystal_.dense_g.read(on)});
+  on.launch(1, g_count_,
+            kernels::Coulomb{sum_.write(on), density.in_g.read(on), crystal_.dense_g.read(on)});
   return add_sum(on, density, 1) * crystal_.point_volume() / 2;
 }
 
@@ -86,20 +89,22 @@ double Potential::add_nonlocal(Density& density) {
   on.launch(1, points_, kernels::ToComplex{fft_.grid(on), rho, nullptr, nullptr});
   fft_.to_sphere(on, sum_.write(on));
   take_gradient(on, sum_.read(on), false);
-  on.launch(1, points_, kernels::LocateOnMesh{mesh_points, rho, gradient_.read(on), points_, serial});
+  on.launch(1, points_,
+            kernels::LocateOnMesh{mesh_points, rho, gradient_.read(on), points_, serial});
 
   for (Index a = 0; a < q_mesh_size; ++a) {
     on.launch(1, points_, kernels::Theta{fft_.grid(on), mesh_points, curvatures, a, serial});
     fft_.to_sphere(on, thetas + a * g_count_);
   }
-  const double energy =
-      on.sum(g_count_, kernels::ApplyVdwKernel{thetas, crystal_.dense_g.read(on),
-                                               kernel_table_.read(on), g_count_, table_step_, serial});
+  const double energy = on.sum(
+      g_count_, kernels::ApplyVdwKernel{thetas, crystal_.dense_g.read(on), kernel_table_.read(on),
+                                        g_count_, table_step_, serial});
   double* stiffness = stiffness_.zeroed(on);
   for (Index a = 0; a < q_mesh_size; ++a) {
     const Complex* u = fft_.to_grid(on, thetas + a * g_count_);
     on.launch(1, points_,
-              kernels::AddVdwPotential{values_.modify(on), stiffness, u, mesh_points, curvatures, a, serial});
+              kernels::AddVdwPotential{values_.modify(on), stiffness, u, mesh_points, curvatures, a,
+                                       serial});
   }
   for (Index axis = 0; axis < 3; ++axis) {
     differentiate_flux(on, axis, false, false);
@@ -123,17 +128,19 @@ void Potential::take_gradient(Backend& on, const Complex* coefficients, bool pai
 void Potential::differentiate_flux(Backend& on, Index axis, bool paired, bool add) {
   const double* along = gradient_.read(on) + axis * points_;
   on.launch(1, points_,
-            kernels::ToComplex{fft_.grid(on), along, paired ? along + points_ : nullptr, stiffness_.read(on)});
+            kernels::ToComplex{fft_.grid(on), along, paired ? along + points_ : nullptr,
+                               stiffness_.read(on)});
   fft_.to_sphere(on, work_.write(on));
   // The real part of (d/dx - i d/dy)(hx + i hy) is the divergence, so a pair needs no separating.
   on.launch(1, g_count_,
-            kernels::Derivative{sum_.write(on), work_.read(on), crystal_.dense_g.read(on), unit(axis),
-                                Vector{0, paired ? -1.0 : 0.0, 0}, add});
+            kernels::Derivative{sum_.write(on), work_.read(on), crystal_.dense_g.read(on),
+                                unit(axis), Vector{0, paired ? -1.0 : 0.0, 0}, add});
 }
 
 double Potential::add_sum(Backend& on, Density& density, double scale) {
   const Complex* grid = fft_.to_grid(on, sum_.read(on));
-  return on.sum(points_, kernels::AddPotential{values_.modify(on), grid, density.in_r.read(on), scale});
+  return on.sum(points_,
+                kernels::AddPotential{values_.modify(on), grid, density.in_r.read(on), scale});
 }
 
 }  // namespace gpugap::planewave

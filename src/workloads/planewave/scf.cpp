@@ -31,10 +31,11 @@ Scf::Scf(const Context& context)
   Backend& on = context.device;
   const Vector* g_vectors = crystal_.dense_g.read(on);
   Complex* ions = work_.write(on);
-  on.launch(1, work_.size(),
-            kernels::AtomicCharges{first_density_.write(on), ions, g_vectors, crystal_.atoms.read(on),
-                                   crystal_.atoms.size(), Crystal::atom_charge / crystal_.cell.volume,
-                                   Crystal::orbital_width, Crystal::ion_width});
+  on.launch(
+      1, work_.size(),
+      kernels::AtomicCharges{first_density_.write(on), ions, g_vectors, crystal_.atoms.read(on),
+                             crystal_.atoms.size(), Crystal::atom_charge / crystal_.cell.volume,
+                             Crystal::orbital_width, Crystal::ion_width});
   on.launch(1, work_.size(), kernels::Coulomb{ions, ions, g_vectors});
   const Complex* grid = crystal_.dense_fft.to_grid(on, ions);
   on.launch(1, ionic_.size(), kernels::FromComplex{ionic_.write(on), nullptr, grid});
@@ -76,7 +77,8 @@ double Scf::set_potential() {
       on.sum(ionic_.size(), kernels::TotalPotential{total, potential_.values().read(on),
                                                     ionic_.read(on), input_.in_r.read(on)});
   if (two_grids) {
-    on.launch(1, total_.size(), kernels::ToComplex{crystal_.dense_fft.grid(on), total, nullptr, nullptr});
+    on.launch(1, total_.size(),
+              kernels::ToComplex{crystal_.dense_fft.grid(on), total, nullptr, nullptr});
     crystal_.dense_fft.to_sphere(on, work_.write(on));
     const Complex* grid = crystal_.smooth_fft.to_grid(on, work_.read(on));
     on.launch(1, smooth.size(), kernels::FromComplex{smooth.write(on), nullptr, grid});
@@ -104,7 +106,8 @@ void Scf::sum_bands() {
   for (Field<Complex>& psi : psi_) {
     for (Index first = 0; first < bands_; first += step) {
       const Index count = std::min(step, bands_ - first);
-      const Complex* grid = fft.to_grid(on, psi.read(on) + first * crystal_.spheres.wave.size(), count);
+      const Complex* grid =
+          fft.to_grid(on, psi.read(on) + first * crystal_.spheres.wave.size(), count);
       on.launch(fft.planes().count, fft.columns(),
                 kernels::AddDensity{density, grid, fft.transforms_for(count), fft.columns(),
                                     occupation_ / crystal_.cell.volume});
@@ -112,11 +115,13 @@ void Scf::sum_bands() {
   }
   stage_.sum_over(stage_.across_pools, smooth_density_);
 
-  on.launch(1, smooth_density_.size(),
-            kernels::ToComplex{crystal_.smooth_fft.grid(on), smooth_density_.read(on), nullptr, nullptr});
+  on.launch(
+      1, smooth_density_.size(),
+      kernels::ToComplex{crystal_.smooth_fft.grid(on), smooth_density_.read(on), nullptr, nullptr});
   crystal_.smooth_fft.to_sphere(on, output_.in_g.zeroed(on));
   output_.transform(on, crystal_.dense_fft);
-  const double charge = on.sum(output_.in_r.size(), kernels::RealPartSum{crystal_.dense_fft.grid(on)});
+  const double charge =
+      on.sum(output_.in_r.size(), kernels::RealPartSum{crystal_.dense_fft.grid(on)});
   electrons_ = stage_.exchanger.sum(stage_.pool, charge) * crystal_.point_volume();
 }
 
@@ -124,9 +129,9 @@ void Scf::mix() {
   constexpr double beta = 0.6;
   const auto timed = mix_rho_.enter();
   Backend& on = mix_rho_.on;
-  const double residual =
-      on.sum(input_.in_g.size(), kernels::Mix{input_.in_g.modify(on), output_.in_g.read(on),
-                                              crystal_.dense_g.read(on), beta});
+  const double residual = on.sum(
+      input_.in_g.size(),
+      kernels::Mix{input_.in_g.modify(on), output_.in_g.read(on), crystal_.dense_g.read(on), beta});
   accuracy_ = stage_.exchanger.sum(stage_.pool, residual) * crystal_.cell.volume;
   input_.transform(on, crystal_.dense_fft);
 }
@@ -136,7 +141,8 @@ double Scf::direct_density(Vector position) {
   std::vector<Complex> waves(sphere.size());
   for (Index g = 0; g < sphere.size(); ++g) {
     const bool stands_for_two = sphere.half && g != sphere.origin;
-    waves[g] = phase(sphere.g_vectors[g].dot(position)) * (stands_for_two ? kernels::half_sphere_scale : 1);
+    waves[g] = phase(sphere.g_vectors[g].dot(position)) *
+               (stands_for_two ? kernels::half_sphere_scale : 1);
   }
   std::vector<double> amplitudes;
   for (Field<Complex>& psi : psi_) {
@@ -148,7 +154,8 @@ double Scf::direct_density(Vector position) {
     }
   }
   stage_.pool.sum(amplitudes);
-  const double sum = std::inner_product(amplitudes.begin(), amplitudes.end(), amplitudes.begin(), 0.0);
+  const double sum =
+      std::inner_product(amplitudes.begin(), amplitudes.end(), amplitudes.begin(), 0.0);
   return stage_.across_pools.sum(sum) * occupation_ / crystal_.cell.volume;
 }
 
@@ -163,12 +170,15 @@ double Scf::density_error() {
       return static_cast<Index>(scramble(3 * sample + axis) % cell.dense.at(axis));
     };
     const auto along = [&](std::size_t axis) {
-      return cell.lengths.at(axis) * static_cast<double>(index(axis)) / static_cast<double>(cell.dense.at(axis));
+      return cell.lengths.at(axis) * static_cast<double>(index(axis)) /
+             static_cast<double>(cell.dense.at(axis));
     };
     const double direct = direct_density({along(0), along(1), along(2)});
     if (!planes.holds(index(0))) continue;
-    const Index at = ((index(0) - planes.first) * cell.dense[1] + index(1)) * cell.dense[2] + index(2);
-    const double error = std::abs(output_.in_r.read(stage_.context.host)[at] - direct) / (mean + direct);
+    const Index at =
+        ((index(0) - planes.first) * cell.dense[1] + index(1)) * cell.dense[2] + index(2);
+    const double error =
+        std::abs(output_.in_r.read(stage_.context.host)[at] - direct) / (mean + direct);
     worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
   }
   return stage_.context.ranks.max(worst);

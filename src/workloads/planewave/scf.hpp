@@ -12,7 +12,8 @@ class Scf {
 
   void run();
 
-  /// Of the last iteration: the Harris-Foulkes energy without the ions' own, and its error estimate.
+  /// Of the last iteration: the Harris-Foulkes energy without the ions' own, and its error
+  /// estimate.
   double energy() const { return energy_; }
   double accuracy() const { return accuracy_; }
   double electrons() const { return electrons_; }

@@ -38,7 +38,8 @@ std::optional<Objection> object_to_pools(const Parameters& run) {
   }
   const auto ranks = run.find_as<std::int64_t>("ranks");
   if (ranks && *ranks % pools != 0) {
-    return Objection{"pools", fmt::format("{} pools do not divide {}", pools, counted(*ranks, "rank"))};
+    return Objection{"pools",
+                     fmt::format("{} pools do not divide {}", pools, counted(*ranks, "rank"))};
   }
   return std::nullopt;
 }
@@ -53,9 +54,10 @@ std::optional<Objection> object(const Parameters& run) {
   const Cell cell(run);
   const double waves = sphere_size(cell, cell.wave_cutoff);
   if (waves < 4 * static_cast<double>(run.integer("bands"))) {
-    return Objection{"bands", fmt::format("{} need 4 plane waves each, and the grid {} holds {:.0f}",
-                                          counted(run.integer("bands"), "band"),
-                                          to_label(run.at("smooth_grid")), waves)};
+    return Objection{
+        "bands",
+        fmt::format("{} need 4 plane waves each, and the grid {} holds {:.0f}",
+                    counted(run.integer("bands"), "band"), to_label(run.at("smooth_grid")), waves)};
   }
   return object_to_pools(run);
 }
@@ -73,9 +75,11 @@ MemoryNeed memory(const Parameters& run) {
   const auto count = [&](const char* key) { return static_cast<double>(run.integer(key)); };
   const double pool_ranks = count("ranks") / count("pools");
   const auto planes = [&](const planewave::Grid& grid) {
-    return std::ceil(static_cast<double>(grid[0]) / pool_ranks) * static_cast<double>(grid[1] * grid[2]);
+    return std::ceil(static_cast<double>(grid[0]) / pool_ranks) *
+           static_cast<double>(grid[1] * grid[2]);
   };
-  const double waves = sphere_size(cell, cell.wave_cutoff) / pool_ranks / (run.flag("gamma") ? 2 : 1);
+  const double waves =
+      sphere_size(cell, cell.wave_cutoff) / pool_ranks / (run.flag("gamma") ? 2 : 1);
   const double g_vectors = sphere_size(cell, cell.dense_cutoff) / pool_ranks;
 
   // Bytes for each coefficient, point and G-vector, from the arrays that each part holds.
@@ -83,16 +87,19 @@ MemoryNeed memory(const Parameters& run) {
   const auto bands = [&](bool gpu) {
     return stored + 16 * waves * (4 * count("bands") + count("projectors")) +
            256 * count("bands") * count("bands") +
-           (gpu ? 40 : 24) * planes(cell.smooth) * static_cast<double>(planewave::transforms_per_call(gpu));
+           (gpu ? 40 : 24) * planes(cell.smooth) *
+               static_cast<double>(planewave::transforms_per_call(gpu));
   };
   const double tables = 36 * g_vectors + 8 * planes(cell.dense);
   const double density = tables + 96 * g_vectors + 176 * planes(cell.dense);
-  const double nonlocal = run.is("functional", "vdw") ? 320 * g_vectors + 48 * planes(cell.dense) : 0;
+  const double nonlocal =
+      run.is("functional", "vdw") ? 320 * g_vectors + 48 * planes(cell.dense) : 0;
   if (run.is("device", "cpu")) return {.host = bands(false) + density + nonlocal};
 
   const bool vdw_on_host = planewave::is_on_host(run, "vdW_nonlocal");
   // The check reads the wave functions on the host.
-  double host = stored + (run.names("on_host").empty() ? tables : density) + (vdw_on_host ? nonlocal : 0);
+  double host =
+      stored + (run.names("on_host").empty() ? tables : density) + (vdw_on_host ? nonlocal : 0);
   if (planewave::is_on_host(run, "vloc_psi")) host += bands(false) - stored;
   return {.host = host, .device = bands(true) + density + (vdw_on_host ? 0 : nonlocal)};
 }
@@ -108,18 +115,19 @@ std::vector<Remedy> remedies(const Parameters& run, const Headroom& headroom) {
     // More ranks than this on one GPU lose more to time slicing than they gain.
     const std::int64_t ranks = std::min(headroom.ranks, 4 * headroom.gpus);
     if (ranks > run.integer("ranks")) {
-      list.push_back({.finding = "too_few_host_cores",
-                      .changes = {{"ranks", ranks}},
-                      .text = "Run several ranks per GPU, so that more cores share the host routines.",
-                      .alternative = true});
+      list.push_back(
+          {.finding = "too_few_host_cores",
+           .changes = {{"ranks", ranks}},
+           .text = "Run several ranks per GPU, so that more cores share the host routines.",
+           .alternative = true});
     }
-    list.push_back(
-        {.finding = "host_fallback",
-         .changes = {{"on_host", Names{}}},
-         .text = fmt::format("Port {} to the GPU.{}", join(on_host, ", "),
-                             run.is("functional", "vdw") && planewave::is_on_host(run, "vdW_nonlocal")
-                                 ? " For vdW-DF that is beyond pw.x 7.5."
-                                 : "")});
+    list.push_back({.finding = "host_fallback",
+                    .changes = {{"on_host", Names{}}},
+                    .text = fmt::format(
+                        "Port {} to the GPU.{}", join(on_host, ", "),
+                        run.is("functional", "vdw") && planewave::is_on_host(run, "vdW_nonlocal")
+                            ? " For vdW-DF that is beyond pw.x 7.5."
+                            : "")});
   }
   const std::int64_t pools = most_pools(run);
   if (pools > run.integer("pools")) {
@@ -178,13 +186,14 @@ WorkloadSpec planewave_spec() {
           {.name = "pools",
            .fallback = std::int64_t{1},
            .words = {"auto"},
-           .help = "groups of ranks that share out the k-points (pw.x's -nk); auto is the most that "
-                   "divide both"},
+           .help =
+               "groups of ranks that share out the k-points (pw.x's -nk); auto is the most that "
+               "divide both"},
           {.name = "vdw_threads",
            .type = KeyType::flag,
            .fallback = true,
            .help = "whether the host's vdW loops use the threads; pw.x's do not"},
-          exchange_key(),
+          exchange_key(false),
           {.name = "on_host",
            .type = KeyType::names,
            .fallback = Names{},

@@ -22,8 +22,9 @@ std::vector<Stick> deal_sticks(const Cell& cell, int ranks) {
       if (cell.reach(cell.dense_cutoff, my, mz) >= 0) half.push_back({my, mz});
     }
   }
-  std::ranges::stable_sort(
-      half, {}, [&](const Stick& s) { return Vector{0, cell.g(1, s.my), cell.g(2, s.mz)}.norm(); });
+  std::ranges::stable_sort(half, {}, [&](const Stick& s) {
+    return Vector{0, cell.g(1, s.my), cell.g(2, s.mz)}.norm();
+  });
   std::vector<Stick> all;
   for (std::size_t i = 0; i < half.size(); ++i) {
     const auto turn = static_cast<int>(i % (std::size_t{2} * ranks));
@@ -31,7 +32,9 @@ std::vector<Stick> deal_sticks(const Cell& cell, int ranks) {
     all.push_back({half[i].my, half[i].mz, owner});
     if (i > 0) all.push_back({-half[i].my, -half[i].mz, owner});
   }
-  std::ranges::sort(all, {}, [](const Stick& s) { return std::array<Index, 3>{s.owner, s.my, s.mz}; });
+  std::ranges::sort(all, {}, [](const Stick& s) {
+    return std::array<Index, 3>{s.owner, s.my, s.mz};
+  });
   return all;
 }
 
@@ -62,7 +65,8 @@ class SphereBuilder {
       for (const Stick& stick : own_) {
         const bool inside = std::abs(mx) <= cell_.reach(outer, stick.my, stick.mz) &&
                             std::abs(mx) > cell_.reach(inner, stick.my, stick.mz);
-        if (inside && (!half || Grid{mx, stick.my, stick.mz} >= Grid{})) add(mx, stick.my, stick.mz);
+        if (inside && (!half || Grid{mx, stick.my, stick.mz} >= Grid{}))
+          add(mx, stick.my, stick.mz);
       }
     }
     return *this;

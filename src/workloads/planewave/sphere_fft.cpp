@@ -37,11 +37,15 @@ Index SphereFft::capacity(Backend& on) const {
                   transforms_for(stage_.context.parameters.integer("bands")));
 }
 
-Index SphereFft::functions_per_call(Backend& on) const { return capacity(on) * (sphere_.half ? 2 : 1); }
+Index SphereFft::functions_per_call(Backend& on) const {
+  return capacity(on) * (sphere_.half ? 2 : 1);
+}
 
 SphereFft::Workspace& SphereFft::workspace(Backend& on) {
   if (const auto found = workspaces_.find(&on); found != workspaces_.end()) return found->second;
-  const auto room = [&](Index count) { return on.allocate(count * capacity(on) * sizeof(Complex)); };
+  const auto room = [&](Index count) {
+    return on.allocate(count * capacity(on) * sizeof(Complex));
+  };
   Workspace made{room(sphere_.grid[0] * own_sticks_),
                  room(stage_.pool.size() > 1 ? planes_.count * homes_.size() : 0), room(points())};
   return workspaces_.emplace(&on, std::move(made)).first->second;
@@ -54,16 +58,17 @@ SphereFft::Plans& SphereFft::plans(Backend& on, Index transforms) {
     return shape.batch == 0 ? nullptr : on.plan_fft(shape, Direction::both);
   };
   const Grid& grid = sphere_.grid;
-  Plans made{.sticks = plan({.lengths = {grid[0]},
-                             .batch = transforms * own_sticks_,
-                             .in_place = true,
-                             .interleaved = true}),
-             .planes = plan({.lengths = {grid[1], grid[2]},
-                             .batch = transforms * planes_.count,
-                             .in_place = true}),
-             .outward = {.element_bytes = sizeof(Complex)}};
+  Plans made{
+      .sticks = plan({.lengths = {grid[0]},
+                      .batch = transforms * own_sticks_,
+                      .in_place = true,
+                      .interleaved = true}),
+      .planes = plan(
+          {.lengths = {grid[1], grid[2]}, .batch = transforms * planes_.count, .in_place = true}),
+      .outward = {.element_bytes = sizeof(Complex)}};
   for (int peer = 0; peer < stage_.pool.size(); ++peer) {
-    made.outward.send.push_back(share_of(grid[0], stage_.pool.size(), peer).count * transforms * own_sticks_);
+    made.outward.send.push_back(share_of(grid[0], stage_.pool.size(), peer).count * transforms *
+                                own_sticks_);
     made.outward.receive.push_back(planes_.count * transforms * sphere_.sticks_of_rank[peer]);
   }
   made.inward = {made.outward.receive, made.outward.send, sizeof(Complex)};
@@ -80,13 +85,16 @@ Complex* SphereFft::to_grid(Backend& on, const Complex* coefficients, Index func
   Complex* sticks = values_of(workspace(on).sticks);
   Complex* exchanged = stage_.pool.size() > 1 ? values_of(workspace(on).exchanged) : sticks;
 
-  on.launch(sphere_.grid[0], own_sticks_,
-            kernels::FillSticks{sticks, coefficients, sources_.read(on), own_sticks_, sphere_.size(),
-                                transforms, functions, sphere_.origin, sphere_.half});
+  on.launch(
+      sphere_.grid[0], own_sticks_,
+      kernels::FillSticks{sticks, coefficients, sources_.read(on), own_sticks_, sphere_.size(),
+                          transforms, functions, sphere_.origin, sphere_.half});
   transform(plan.sticks, Direction::inverse, sticks);
-  if (exchanged != sticks) stage_.exchanger.all_to_all(on, stage_.pool, sticks, exchanged, plan.outward);
+  if (exchanged != sticks)
+    stage_.exchanger.all_to_all(on, stage_.pool, sticks, exchanged, plan.outward);
   on.launch(rows, columns_,
-            kernels::FillPlanes{grid(on), exchanged, stick_of_column_.read(on), homes_.read(on), rows, columns_});
+            kernels::FillPlanes{grid(on), exchanged, stick_of_column_.read(on), homes_.read(on),
+                                rows, columns_});
   transform(plan.planes, Direction::inverse, grid(on));
   return grid(on);
 }
@@ -100,8 +108,10 @@ void SphereFft::to_sphere(Backend& on, Complex* coefficients, Index functions, b
   Complex* exchanged = stage_.pool.size() > 1 ? values_of(workspace(on).exchanged) : sticks;
 
   transform(plan.planes, Direction::forward, grid(on));
-  on.launch(rows, homes_.size(), kernels::ReadPlanes{exchanged, grid(on), homes_.read(on), rows, columns_});
-  if (exchanged != sticks) stage_.exchanger.all_to_all(on, stage_.pool, exchanged, sticks, plan.inward);
+  on.launch(rows, homes_.size(),
+            kernels::ReadPlanes{exchanged, grid(on), homes_.read(on), rows, columns_});
+  if (exchanged != sticks)
+    stage_.exchanger.all_to_all(on, stage_.pool, exchanged, sticks, plan.inward);
   transform(plan.sticks, Direction::forward, sticks);
   on.launch(transforms, sphere_.size(),
             kernels::ReadSticks{coefficients, sticks, slots_.read(on),

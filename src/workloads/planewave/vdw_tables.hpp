@@ -8,7 +8,8 @@ namespace gpugap::planewave {
 
 inline constexpr Index kernel_table_steps = 512;
 
-/// [a][mesh point]: second derivatives of the natural spline that is 1 at point a and 0 at the rest.
+/// [a][mesh point]: second derivatives of the natural spline that is 1 at point a and 0 at the
+/// rest.
 std::vector<double> spline_curvatures();
 
 /// [|G| / step][a][b]: a smooth, attractive model of the vdW-DF kernel. Its cost is that of the

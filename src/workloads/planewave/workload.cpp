@@ -27,9 +27,11 @@ class PlanewaveWorkload final : public Workload {
                             {"error_density", density_error},
                             {"tolerance", tolerance}}};
     if (ranks_.max(miscount <= tolerance ? 0 : 1) > 0) {
-      check.fault = fmt::format("the density holds {:.12g} electrons, not {}", scf_.electrons(), electrons_);
+      check.fault =
+          fmt::format("the density holds {:.12g} electrons, not {}", scf_.electrons(), electrons_);
     } else if (density_error > tolerance) {
-      check.fault = fmt::format("the density is {:.1e} from a direct sum (limit {:.0e})", density_error, tolerance);
+      check.fault = fmt::format("the density is {:.1e} from a direct sum (limit {:.0e})",
+                                density_error, tolerance);
     } else if (ranks_.max(std::isfinite(energy) ? 0 : 1) > 0) {
       check.fault = "the energy is not finite";
     }

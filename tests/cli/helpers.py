@@ -1,0 +1,84 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPUGAP_BUILD", ROOT / "build")).resolve()
+GPUGAP = BUILD / "bin" / "gpugap"
+FAKE_GPU_DRIVER = BUILD / "libexec" / "gpugap" / "fake_gpu_driver"
+ON_LOOPBACK = ROOT / "tests" / "on_loopback"
+INPUTS = ROOT / "inputs"
+DATA = ROOT / "tests" / "data"
+CPU_TABLE = INPUTS / "logs" / "qe70-vdw-cpu.txt"
+GPU_TABLE = INPUTS / "logs" / "qe70-vdw-gpu.txt"
+SHARED = ROOT.parent / "shared"
+
+needs_shared = pytest.mark.skipif(
+    not (SHARED / "logs").is_dir(), reason="the collection of real logs is not beside the checkout"
+)
+
+
+def start(*words, status=0, stdin=None, env=None, cwd=None):
+    done = subprocess.run(
+        [str(word) for word in words],
+        input=stdin or b"",
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        cwd=cwd,
+        timeout=240,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def gpugap(*words, **options):
+    return start(GPUGAP, *words, **options)
+
+
+def show(*files, **options):
+    return json.loads(gpugap("show", *files, "--format", "json", **options).stdout)["runs"]
+
+
+def compare(*words, **options):
+    text = gpugap("compare", *words, "--format", "json", **options).stdout
+    return json.loads(text)["comparisons"]
+
+
+def by(key, items):
+    return {item[key]: item for item in items}
+
+
+def finding_ids(item):
+    return [finding["id"] for finding in item["findings"]]
+
+
+def assert_adds_up(rows, whole):
+    assert sum(row["lost_s"] for row in rows) == pytest.approx(whole, rel=1e-9, abs=1e-9)
+    assert [row["name"] for row in rows].count("other") == 1
+    for row in rows:
+        if row["children"]:
+            assert_adds_up(row["children"], row["lost_s"])
+
+
+class Job:
+    """A case in a folder of its own. With `fake`, its GPUs are the test double's."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.case = folder / "case.toml"
+        self.output = folder / "case.h5"
+
+    def command(self, *words, ranks=1, fake=None):
+        program = GPUGAP if fake is None else FAKE_GPU_DRIVER
+        launcher = [ON_LOOPBACK, "mpirun", "-n", ranks]
+        return [*launcher, program, "run", self.case, "--set", "max_seconds=0.03", *words]
+
+    def run(self, text, *words, ranks=1, fake=None, status=0):
+        self.case.write_text(text)
+        command = self.command(*words, ranks=ranks, fake=fake)
+        self.done = start(*command, status=status, env=fake, cwd=self.folder)
+        return by("id", show(self.output)) if self.output.exists() else {}

@@ -1,0 +1,45 @@
+"""On a real GPU."""
+
+import shutil
+import subprocess
+
+import pytest
+from helpers import INPUTS, by, compare, finding_ids
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("nvidia-smi") or subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode != 0,
+    reason="no GPU",
+)
+
+
+def test_four_ranks_share_the_gpu_by_either_exchange(job):
+    text = """workload = 'fft'
+[parameters]
+grid = [50, 3, 37]
+batch = 2
+device = 'gpu'
+ranks = 4
+[sweep]
+exchange = ['alltoall', 'shared']
+decomposition = ['slab', 'pencil']
+transform = ['c2c', 'r2c']
+"""
+    runs = job.run(text, "--require-gpu", "--no-remedies", ranks=4)
+    assert [run["verified"] for run in runs.values()] == [True] * 8
+    assert {run["parameters"]["exchange"] for run in runs.values()} == {"alltoall", "shared"}
+
+
+def test_planewave_has_the_energy_of_the_cpu(job):
+    text = (INPUTS / "planewave_vdw.toml").read_text()
+    sizes = ["grid=40x36x45", "smooth_grid=30x30x32", "bands=37", "gamma=false", "kpoints=2"]
+    options = [word for size in sizes for word in ("--set", size)]
+    runs = job.run(text, "--require-gpu", *options, ranks=2)
+    energies = [run["details"]["energy_hartree"] for run in runs.values()]
+    assert len(energies) >= 3
+    assert max(energies) - min(energies) < 1e-9
+    assert finding_ids(by("candidate", compare(job.output))["gpu_host_xc"])[0] == "host_fallback"
+
+
+def test_a_run_too_large_for_the_device_is_refused(job):
+    text = "workload = 'fft'\n[parameters]\ngrid = [4096, 4096, 4096]\ndevice = 'gpu'"
+    assert "4.00 TiB of device memory" in job.run(text, status=1)["gpu"]["reason"]
