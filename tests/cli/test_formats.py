@@ -44,7 +44,9 @@ def test_the_slow_table_alone_is_diagnosed():
 
 def test_what_is_not_known_is_null():
     (run,) = show(GPU_TABLE)
-    assert [run[key] for key in ("ranks", "threads", "version", "setup_s", "verified")] == [None] * 5
+    assert [run[key] for key in ("ranks", "threads", "version", "setup_s", "verified")] == [
+        None
+    ] * 5
     assert by("name", run["routines"])["c_bands"]["gpu_s"] is None
     scatter = by("name", compare(CPU_TABLE, GPU_TABLE)[0]["routines"])["fft_scatt_yz"]
     assert (scatter["baseline_s"], scatter["candidate_s"], scatter["lost_s"]) == (58.79, None, None)

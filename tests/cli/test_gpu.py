@@ -7,7 +7,8 @@ import pytest
 from helpers import INPUTS, by, compare, finding_ids
 
 pytestmark = pytest.mark.skipif(
-    not shutil.which("nvidia-smi") or subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode != 0,
+    not shutil.which("nvidia-smi")
+    or subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode != 0,
     reason="no GPU",
 )
 

@@ -8,11 +8,24 @@ from helpers import SHARED, assert_adds_up, by, compare, finding_ids, needs_shar
 LOGS = SHARED / "logs" / "qe"
 
 
-def log(path, *, c_bands=80.0, iterations=10, ranks=4, threads=1, header="", clocks="", cpu_share=1.0, bands=40):
+def log(
+    path,
+    *,
+    c_bands=80.0,
+    iterations=10,
+    ranks=4,
+    threads=1,
+    header="",
+    clocks="",
+    cpu_share=1.0,
+    bands=40,
+):
     """A pw.x log in which c_bands is nearly all."""
 
     def clock(name, seconds, calls):
-        return f"{name:12} : {seconds * cpu_share:9.2f}s CPU {seconds:9.2f}s WALL ({calls:8} calls)\n"
+        return (
+            f"{name:12} : {seconds * cpu_share:9.2f}s CPU {seconds:9.2f}s WALL ({calls:8} calls)\n"
+        )
 
     total = c_bands + 2
     path.write_text(f"""Program PWSCF v.7.3 starts on
@@ -51,7 +64,11 @@ def test_different_work_is_named(tmp_path):
 
 def test_more_iterations_are_told_from_slower_ones(tmp_path):
     verdict = pair(tmp_path, {}, {"iterations": 15, "c_bands": 150})
-    assert (verdict["matched"], verdict["more_calls_s"], verdict["slower_calls_s"]) == (True, 40, 30)
+    assert (verdict["matched"], verdict["more_calls_s"], verdict["slower_calls_s"]) == (
+        True,
+        40,
+        30,
+    )
 
 
 def test_a_clock_that_was_not_printed_is_no_loss(tmp_path):
@@ -65,7 +82,9 @@ def test_rows_that_exceed_their_total_raise_a_warning(tmp_path):
     assert any("more than its" in warning for warning in verdict["warnings"])
 
 
-GPU = "GPU acceleration is ACTIVE. {} visible GPUs per MPI rank\nHigh GPU oversubscription detected."
+GPU = (
+    "GPU acceleration is ACTIVE. {} visible GPUs per MPI rank\nHigh GPU oversubscription detected."
+)
 
 
 @pytest.mark.parametrize(
@@ -104,25 +123,60 @@ def loss_at(verdict, path):
 @pytest.mark.parametrize(
     ("baseline", "candidate", "findings", "losses"),
     [
-        ("si408k-pw-cpu", "si408k-pw-gpu-titanv", ["small_calls", "startup", "host_fallback"],
-         {"c_bands/cdiaghg": 5.9, "c_bands/h_psi": -8.94, "PAW_pot": 2.48}),
-        ("si408k-pw-cpu", "si408k-pw-gpu-rtx6000", ["small_calls", "host_fallback", "too_few_host_cores"],
-         {"c_bands/cdiaghg": 4.56, "PAW_pot": 3.85}),
-        ("si408k-pw-cpu-serial", "si408k-pw-gpu-titanv", ["small_calls"],
-         {"c_bands/h_psi/vloc_psi": -76, "c_bands/cdiaghg": 6.1}),
-        ("si408k-ph-cpu", "si408k-ph-gpu-titanv", ["small_calls"],
-         {"solve_linter/sth_kernel/cgsolve/last": 2085, "solve_linter/sth_kernel/cgsolve/h_psi": -6011}),
-        ("si408k-ph-cpu", "si408k-ph-gpu-rtx6000", ["small_calls"],
-         {"solve_linter/sth_kernel/cgsolve": 10301, "solve_linter/sth_kernel/cgsolve/last": 7010}),
-        ("cssni3-72-pw-cpu", "cssni3-72-pw-gpu", [],
-         {"c_bands/h_psi": -73.4, "stress": -19.5, "other/rest of update_pot": 5.28}),
+        (
+            "si408k-pw-cpu",
+            "si408k-pw-gpu-titanv",
+            ["small_calls", "startup", "host_fallback"],
+            {"c_bands/cdiaghg": 5.9, "c_bands/h_psi": -8.94, "PAW_pot": 2.48},
+        ),
+        (
+            "si408k-pw-cpu",
+            "si408k-pw-gpu-rtx6000",
+            ["small_calls", "host_fallback", "too_few_host_cores"],
+            {"c_bands/cdiaghg": 4.56, "PAW_pot": 3.85},
+        ),
+        (
+            "si408k-pw-cpu-serial",
+            "si408k-pw-gpu-titanv",
+            ["small_calls"],
+            {"c_bands/h_psi/vloc_psi": -76, "c_bands/cdiaghg": 6.1},
+        ),
+        (
+            "si408k-ph-cpu",
+            "si408k-ph-gpu-titanv",
+            ["small_calls"],
+            {
+                "solve_linter/sth_kernel/cgsolve/last": 2085,
+                "solve_linter/sth_kernel/cgsolve/h_psi": -6011,
+            },
+        ),
+        (
+            "si408k-ph-cpu",
+            "si408k-ph-gpu-rtx6000",
+            ["small_calls"],
+            {
+                "solve_linter/sth_kernel/cgsolve": 10301,
+                "solve_linter/sth_kernel/cgsolve/last": 7010,
+            },
+        ),
+        (
+            "cssni3-72-pw-cpu",
+            "cssni3-72-pw-gpu",
+            [],
+            {"c_bands/h_psi": -73.4, "stress": -19.5, "other/rest of update_pot": 5.28},
+        ),
         ("cssni3-72-pw-cpu", "cssni3-72-pw-gpu-1rank", [], {"c_bands/cdiaghg": 8.48}),
-        ("cssni3-72-ph-gpu-1pool", "cssni3-72-ph-gpu-4pools", [], {"solve_linter/sth_kernel": -177.3}),
+        (
+            "cssni3-72-ph-gpu-1pool",
+            "cssni3-72-ph-gpu-4pools",
+            [],
+            {"solve_linter/sth_kernel": -177.3},
+        ),
         ("ch4-pw-cpu", "ch4-pw-gpu", ["startup"], {"wfcinit": 2.29}),
         ("ch4-tddfpt-cpu", "ch4-tddfpt-gpu-nobanner", [], {"one_step": -28.04}),
         ("cuo-pw-cpu-16x1", "cuo-pw-cpu-16x4", [], {"c_bands/cdiaghg": -4.89}),
     ],
-)  # fmt: skip
+)
 def test_real_pairs_get_their_conclusions(baseline, candidate, findings, losses):
     (verdict,) = compare(LOGS / f"{baseline}.out", LOGS / f"{candidate}.out")
     assert verdict["matched"] is not False
@@ -141,7 +195,9 @@ def test_pools_are_not_more_work_and_their_absence_is_remarked():
 @needs_shared
 def test_healthy_runs_get_no_finding():
     names = ["cssni3-*", "cuo-*", "v7*", "v52*", "v53*", "v6*", "ch4-tddfpt-*", "si408k-*cpu*"]
-    paths = [path for name in names for path in LOGS.glob(name)] + [*(SHARED / "pwx").glob("*pbe*.out")]
+    paths = [path for name in names for path in LOGS.glob(name)] + [
+        *(SHARED / "pwx").glob("*pbe*.out")
+    ]
     assert {run["id"]: finding_ids(run) for run in show(*paths) if run["findings"]} == {}
 
 

@@ -77,8 +77,13 @@ SAVED_AS = {
     "srun --label": lambda text: each_line(text, "  0: {}\n 17: UCX WARN CPU 3: 5 GPU busy"),
     "tagged": lambda text: each_line(text, "[1,0]<stdout>:{}"),
     "wrapped": lambda text: re.sub(r"(WALL|GPU ) \( +", "\\1 (\n", text),
-    "run together": lambda text: text.replace("calls)\n", "calls) ").replace("routines\n", "routines "),
-    "noise": lambda text: "CPU: 2 x EPYC\n" + "x" * 300_000 + text + "CPU Utilized: 01:02\nreal 0m19s\n",
+    "run together": lambda text: text.replace("calls)\n", "calls) ").replace(
+        "routines\n", "routines "
+    ),
+    "noise": lambda text: "CPU: 2 x EPYC\n"
+    + "x" * 300_000
+    + text
+    + "CPU Utilized: 01:02\nreal 0m19s\n",
 }
 
 
@@ -105,7 +110,9 @@ def test_every_form_of_the_total(printed, seconds):
 
 
 def test_an_overflowed_field_is_null_and_the_rest_of_its_line_counts():
-    text = LOG.replace("     7.00s CPU      8.00s WALL (    5000", "*********s CPU      8.00s WALL (********")
+    text = LOG.replace(
+        "     7.00s CPU      8.00s WALL (    5000", "*********s CPU      8.00s WALL (********"
+    )
     fftw = by("name", read(text)[0]["routines"])["fftw"]
     assert (fftw["cpu_s"], fftw["wall_s"], fftw["calls"]) == (None, 8, None)
 
@@ -123,7 +130,10 @@ def test_runs_in_one_file_and_interleaved_tasks_stay_apart():
     assert [run["wall_s"] for run in read(LOG + HEADER + slower)] == [18.5, None, 40]
     assert [run["wall_s"] for run in read(LOG + GPU_TABLE.read_text())] == [18.5, 1849.28]
     pairs = zip(LOG.splitlines(), slower.splitlines(), strict=True)
-    assert [run["wall_s"] for run in read("".join(f"0: {a}\n1: {b}\n" for a, b in pairs))] == [18.5, 40]
+    assert [run["wall_s"] for run in read("".join(f"0: {a}\n1: {b}\n" for a, b in pairs))] == [
+        18.5,
+        40,
+    ]
 
 
 def test_a_killed_job_yields_its_iterations(tmp_path):
@@ -163,7 +173,9 @@ def test_memory_does_not_grow_with_the_log():
 
     filler = (b"  -5.1234  1.2345  6.7890\n" * 100_000) + b"y" * 2_000_000
     command = [GPUGAP, "show", "-", "--format", "json"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=cap) as p:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=cap
+    ) as p:
         p.stdin.write(HEADER.encode())
         for _ in range(40):
             p.stdin.write(filler)
@@ -177,7 +189,9 @@ def test_import_compares_exactly_as_the_logs_do(tmp_path):
     gpugap("import", *logs, "-o", tmp_path / "all.h5")
     assert compare(tmp_path / "all.h5") == compare(*logs)
     assert show(tmp_path / "all.h5") == show(*logs)
-    assert "already exists" in gpugap("import", CPU_TABLE, "-o", tmp_path / "all.h5", status=2).stderr
+    assert (
+        "already exists" in gpugap("import", CPU_TABLE, "-o", tmp_path / "all.h5", status=2).stderr
+    )
 
 
 @needs_shared

@@ -6,8 +6,17 @@ from pathlib import Path
 
 import pytest
 from helpers import (
-    DATA, GPU_TABLE, ON_LOOPBACK, SHARED, by, compare, gpugap, needs_shared, show, start,
-)  # fmt: skip
+    DATA,
+    GPU_TABLE,
+    ON_LOOPBACK,
+    SHARED,
+    by,
+    compare,
+    gpugap,
+    needs_shared,
+    show,
+    start,
+)
 
 PSEUDO = Path(os.environ.get("ESPRESSO_PSEUDO", "/usr/share/espresso/pseudo"))
 SIZES = ["grid=24x24x24", "bands=4"]
@@ -90,7 +99,11 @@ def test_what_a_table_lacks_is_named_and_can_be_given(job):
     assert not any(run["remedy_of"] for run in runs.values())
     for name, run in runs.items():
         values = run["parameters"]
-        assert (values["functional"], values["gamma"], values["exchange"]) == ("vdw", True, "alltoall")
+        assert (values["functional"], values["gamma"], values["exchange"]) == (
+            "vdw",
+            True,
+            "alltoall",
+        )
         assert ("vdW_nonlocal" in values["on_host"]) == name.startswith("gpu")
     assert (runs["gpu"]["ranks"], runs["gpu_2_ranks"]["ranks"]) == (1, 2)
 
@@ -105,9 +118,11 @@ def test_what_a_table_lacks_is_named_and_can_be_given(job):
 )
 def test_routines_stay_where_that_release_has_them(version, on_host):
     log = f"Program PWSCF v.{version} starts\nParallel version (MPI), running on 4 processors\n"
-    text = gpugap("replay", "-", *options(SIZES), stdin=log.encode() + GPU_TABLE.read_bytes()).stdout
+    text = gpugap(
+        "replay", "-", *options(SIZES), stdin=log.encode() + GPU_TABLE.read_bytes()
+    ).stdout
     assert f"on_host = {on_host}" in text
-    assert "_threads\"" not in text, "this build has no OpenMP"
+    assert '_threads"' not in text, "this build has no OpenMP"
     assert "pools" not in text, "there is one k-point"
 
 
@@ -120,7 +135,11 @@ def test_a_file_name_cannot_write_into_the_case(tmp_path):
 
 @needs_shared
 def test_every_real_pw_log_with_a_header_replays(tmp_path):
-    logs = [path for path in (SHARED / "logs" / "qe").glob("*") if "-pw-" in path.name or "vdw" in path.name]
+    logs = [
+        path
+        for path in (SHARED / "logs" / "qe").glob("*")
+        if "-pw-" in path.name or "vdw" in path.name
+    ]
     assert len(logs) > 15
     for log in logs:
         if "grid" in show(log)[0]["parameters"]:

@@ -19,7 +19,9 @@ def test_plain_h5py_reads_what_the_docs_describe():
     with h5py.File(VDW) as file:
         assert file.attrs["format_version"] == 1
         assert "planewave" in file["job"].attrs["case"]
-        assert [group.attrs["id"] for group in file["runs"].values()] == [run["id"] for run in shown]
+        assert [group.attrs["id"] for group in file["runs"].values()] == [
+            run["id"] for run in shown
+        ]
         cpu = file["runs/000000"]
         assert cpu.attrs["verified"]
         assert cpu.attrs["wall_s"] == np.median(cpu["samples_s"]) == shown[0]["wall_s"]
@@ -62,7 +64,9 @@ def test_a_first_port_gets_its_three_findings():
     (verdict,) = compare(AS_WRITTEN)
     findings = by("id", verdict["findings"])
     assert set(findings) == {"planning_in_loop", "host_device_traffic", "awkward_size"}
-    assert [name for name, each in findings.items() if each["remedy"]["alters_answer"]] == ["awkward_size"]
+    assert [name for name, each in findings.items() if each["remedy"]["alters_answer"]] == [
+        "awkward_size"
+    ]
 
 
 def test_ranks_sharing_a_gpu_are_exchange_bound():
@@ -99,7 +103,9 @@ def test_other_files_are_refused_by_name(tmp_path):
         del file["runs/000000/samples_s"]
         file["runs/000000"].create_dataset("samples_s", (10**12,), "f8", chunks=(8,))
 
-    assert "edited.h5: has format version 2" in refusal(lambda f: f.attrs.modify("format_version", 2))
+    assert "edited.h5: has format version 2" in refusal(
+        lambda f: f.attrs.modify("format_version", 2)
+    )
     assert "no gpugap results file" in refusal(lambda file: file.attrs.pop("format_version"))
     assert "declares more values than the file holds" in refusal(inflate)
     assert "cut short" in gpugap("show", "-", stdin=VDW.read_bytes()[:9000], status=2).stderr

@@ -29,7 +29,9 @@ def variant(name, *lines):
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4])
 def test_fft_is_checked_and_its_routines_add_up(job, ranks):
-    runs = job.run(FFT + "exchange = 'alltoall'\ndata = 'host'", "--no-remedies", ranks=ranks, fake={})
+    runs = job.run(
+        FFT + "exchange = 'alltoall'\ndata = 'host'", "--no-remedies", ranks=ranks, fake={}
+    )
     cpu, gpu = runs["cpu"], runs["gpu"]
     assert (cpu["verified"], cpu["ranks"], gpu["verified"], gpu["ranks"]) == (True, ranks, True, 1)
     spread = {"fft", "fft_yz", "fft_x", "pack", "wait", "exchange", "MPI_Alltoallv", "unpack"}
@@ -95,7 +97,9 @@ def test_one_failing_rank_ends_its_variant_and_the_rest_go_on(job, exchange):
 
 
 def test_ranks_take_their_gpus_by_local_rank(job):
-    text = FFT + variant("each", "device = 'gpu'") + variant("all", "device = 'gpu'", "ranks = 'all'")
+    text = (
+        FFT + variant("each", "device = 'gpu'") + variant("all", "device = 'gpu'", "ranks = 'all'")
+    )
     job.run(text, "--no-remedies", ranks=3, fake={"FAKE_GPUS": "2"})
     with h5py.File(job.output) as file:
         seats = [list(run["ranks/gpu_uuid"].asstr()) for run in file["runs"].values()]
@@ -107,7 +111,11 @@ def test_remedies_are_measured_one_on_top_of_another(job):
     runs = job.run(text, fake={"FAKE_GPU_PLAN_MS": "20"})
     assert list(runs) == ["cpu", "gpu", "gpu+plan=once", "gpu+grid=12x8,plan=once"]
     rounder = runs["gpu+grid=12x8,plan=once"]
-    assert (rounder["remedy_of"], rounder["alters_answer"], rounder["verified"]) == ("gpu", True, True)
+    assert (rounder["remedy_of"], rounder["alters_answer"], rounder["verified"]) == (
+        "gpu",
+        True,
+        True,
+    )
 
     (verdict,) = compare(job.output)
     first = verdict["findings"][0]
@@ -145,7 +153,9 @@ def test_ranks_with_different_cases_are_refused(job):
     other = job.folder / "other.toml"
     other.write_text(FFT + "batch = 2")
     both = ["-n", 1, GPUGAP, "run", job.case, ":", "-n", 1, GPUGAP, "run", other]
-    assert "differ from rank 0" in start(ON_LOOPBACK, "mpirun", *both, status=2, cwd=job.folder).stderr
+    assert (
+        "differ from rank 0" in start(ON_LOOPBACK, "mpirun", *both, status=2, cwd=job.folder).stderr
+    )
 
 
 def test_results_are_replaced_only_when_asked(job):
@@ -177,11 +187,15 @@ def test_a_killed_sweep_resumes_with_no_run_lost_or_repeated(job):
 
 
 def test_ranks_that_are_no_part_of_a_variant_sleep(job):
-    job.case.write_text(FFT + "ranks = 1\nthreads = 1\ndevice = 'cpu'\n[sweep]\nseed = [1, 2, 3, 4, 5, 6]")
+    job.case.write_text(
+        FFT + "ranks = 1\nthreads = 1\ndevice = 'cpu'\n[sweep]\nseed = [1, 2, 3, 4, 5, 6]"
+    )
     before, started = os.times(), time.monotonic()
     start(ON_LOOPBACK, "mpirun", "-n", 2, GPUGAP, "run", job.case, cwd=job.folder)
     after = os.times()
-    busy = after.children_user + after.children_system - before.children_user - before.children_system
+    busy = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
     assert busy < 1.4 * (time.monotonic() - started)
 
 
@@ -192,7 +206,9 @@ def test_progress_is_one_line_on_a_terminal_and_plain_in_a_log(job):
 
     reader, writer = pty.openpty()
     command = [ON_LOOPBACK, GPUGAP, "run", job.case, "--force", "--only", "cpu"]
-    subprocess.run(command, cwd=job.folder, stderr=writer, env={**os.environ, "TERM": "xterm"}, check=True)
+    subprocess.run(
+        command, cwd=job.folder, stderr=writer, env={**os.environ, "TERM": "xterm"}, check=True
+    )
     assert "cpu: sampling\r\x1b[K" in os.read(reader, 4096).decode()
 
 
