@@ -3,6 +3,7 @@ project(gpugap VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Where, and why, a GPU run loses to a CPU run")
 
 option(GPUGAP_CUDA "Build the CUDA back end where a toolkit is found" ON)
+option(GPUGAP_ONEDNN "Use oneDNN for CPU convolutions where it is found" ON)
 option(GPUGAP_TESTS "Build the tests" OFF)
 option(GPUGAP_BENCHMARKS "Build the peers that benchmarks/ times gpugap against" OFF)
 option(GPUGAP_WERROR "Treat compiler warnings as errors" OFF)

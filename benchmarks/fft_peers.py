@@ -13,7 +13,7 @@ from harness import BUILD, mpirun, output_of, print_table, run_case
 
 def gpugap_seconds(n: int, device: str, ranks: int) -> float:
     case = f"workload = 'fft'\n[parameters]\ngrid = [{n}, {n}, {n}]\ndevice = '{device}'\n"
-    (run,) = run_case(case, mpirun(ranks, "--bind-to", "core"), "--require-gpu")
+    (run,) = run_case(case, mpirun(ranks, "--bind-to", "core"), "--require-gpu", "--no-remedies")
     return float(run["wall_s"])
 
 

@@ -40,7 +40,7 @@ def run_case(text: str, launcher: Sequence[object], *options: str) -> list[Json]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "case.toml").write_text(text)
-        output_of([*launcher, GPUGAP, "run", "case.toml", "--no-remedies", *options], folder)
+        output_of([*launcher, GPUGAP, "run", "case.toml", *options], folder)
         return runs_in(folder / "case.h5")
 
 

@@ -30,7 +30,8 @@ def measure(pw: str, launcher: str, system: str, ranks: int, threads: int) -> tu
         folder = Path(name)
         (folder / "pw.in").write_text(text.replace("./pseudo/", pseudo))
         command = [launcher if word == "mpirun" else word for word in unbound]
-        environment = {"OMP_NUM_THREADS": str(threads)}
+        # A pthread OpenBLAS would fight with OpenMP for the cores.
+        environment = {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
         log = folder / "pw.out"
         log.write_text(output_of([*command, pw, "-nk", 1, "-in", "pw.in"], folder, environment))
         case = output_of([GPUGAP, "replay", log])

@@ -64,6 +64,15 @@ gpugap_need(hdf5 HDF5_FOUND "${HDF5_VERSION}")
 find_package(Hwloc QUIET)
 gpugap_need(hwloc Hwloc_FOUND "${Hwloc_LIBRARY}")
 
+if(NOT DEFINED GPUGAP_ONEDNN OR GPUGAP_ONEDNN)
+  find_package(OneDNN QUIET)
+endif()
+if(OneDNN_FOUND)
+  gpugap_summarise(onednn on "${OneDNN_LIBRARY}")
+else()
+  gpugap_summarise(onednn off "not found or turned off: CPU convolutions use im2col and BLAS")
+endif()
+
 find_package(ZLIB QUIET)
 gpugap_need(zlib ZLIB_FOUND "${ZLIB_VERSION_STRING}")
 

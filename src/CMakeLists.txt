@@ -28,32 +28,52 @@ gpugap_library(kernels FOLDER kernels PUBLIC gpugap_support)
 
 gpugap_library(backends FOLDER backends
   SOURCES gpu_module.cpp cpu/backend.cpp cpu/fft.cpp cpu/fftw_plan.cpp cpu/launch.cpp
-          cpu/linear_algebra.cpp cpu/memory.cpp
+          cpu/linear_algebra.cpp cpu/memory.cpp cpu/tensors.cpp
   PUBLIC gpugap_kernels gpugap_timing
   PRIVATE FFTW3::fftw LAPACK::LAPACK OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Nothing reads errno after arithmetic, and setting it keeps sqrt from being inlined.
 target_compile_options(gpugap_backends PRIVATE -fno-math-errno)
 
-if(GPUGAP_HAVE_CUDA)
-  add_library(gpugap_cuda MODULE
-    backends/cuda/backend.cpp backends/cuda/fft.cpp backends/cuda/launch.cu
-    backends/cuda/linear_algebra.cpp backends/cuda/memory.cpp)
-  target_include_directories(gpugap_cuda PRIVATE
+if(OneDNN_FOUND)
+  target_sources(gpugap_backends PRIVATE backends/cpu/convolution.cpp)
+  target_link_libraries(gpugap_backends PRIVATE OneDNN::dnnl)
+else()
+  target_sources(gpugap_backends PRIVATE backends/cpu/no_onednn.cpp)
+endif()
+
+function(gpugap_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PRIVATE" ${ARGN})
+  list(TRANSFORM ARG_SOURCES PREPEND "backends/${name}/")
+  add_library(gpugap_${name} MODULE ${ARG_SOURCES} backends/cuda/runtime.cpp)
+  target_include_directories(gpugap_${name} PRIVATE
     $<TARGET_PROPERTY:gpugap_backends,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(gpugap_cuda PRIVATE gpugap_support gpugap_warnings
-    CUDA::cudart CUDA::cufft CUDA::cublas CUDA::cusolver)
-  target_link_options(gpugap_cuda PRIVATE LINKER:--no-undefined)
-  set_target_properties(gpugap_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}")
+  target_link_libraries(gpugap_${name} PRIVATE
+    gpugap_support gpugap_warnings CUDA::cudart ${ARG_PRIVATE})
+  target_link_options(gpugap_${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(gpugap_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}")
+endfunction()
+
+if(GPUGAP_HAVE_CUDA)
+  gpugap_module(cuda
+    SOURCES backend.cpp fft.cpp inspection.cpp launch.cu linear_algebra.cpp memory.cpp products.cpp
+            tensors.cu
+    PRIVATE CUDA::cufft CUDA::cublas CUDA::cublasLt CUDA::cusolver ${CMAKE_DL_LIBS})
+endif()
+if(CUDNN_FOUND)
+  gpugap_module(cudnn SOURCES common.cpp graph.cpp legacy.cpp PRIVATE CUDNN::cudnn)
 endif()
 
 # The specs are plain data, which the front end links without MPI or any back end.
 gpugap_library(specs FOLDER workloads
-  SOURCES specs.cpp fft/layout.cpp fft/spec.cpp
+  SOURCES specs.cpp dense_specs.cpp conv/geometry.cpp conv/spec.cpp fft/layout.cpp fft/spec.cpp
+          gemm/spec.cpp reduce/spec.cpp
           planewave/cell.cpp planewave/routines.cpp planewave/spec.cpp
   PUBLIC gpugap_cases)
 
 gpugap_library(workloads FOLDER workloads
   SOURCES workloads.cpp common/exchanger.cpp common/shared_array.cpp
+          common/dense_record.cpp common/operands.cpp
+          conv/im2col.cpp conv/reference.cpp conv/workload.cpp gemm/workload.cpp reduce/workload.cpp
           fft/reference.cpp fft/transform.cpp fft/workload.cpp
           planewave/band_solver.cpp planewave/crystal.cpp planewave/hamiltonian.cpp
           planewave/potential.cpp planewave/scf.cpp planewave/sphere.cpp planewave/sphere_fft.cpp

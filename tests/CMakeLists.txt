@@ -10,7 +10,7 @@ gpugap_library(doubles FOLDER doubles SOURCES fake_gpu.cpp PUBLIC gpugap_backend
 add_executable(fake_gpu_driver doubles/fake_gpu_driver.cpp)
 target_link_libraries(fake_gpu_driver PRIVATE gpugap_doubles gpugap_driver_main gpugap_warnings)
 
-add_executable(mpi_tests mpi/main.cpp mpi/fft_test.cpp mpi/planewave_test.cpp mpi/team_test.cpp)
+add_executable(mpi_tests mpi/main.cpp mpi/dense_test.cpp mpi/fft_test.cpp mpi/planewave_test.cpp mpi/team_test.cpp)
 target_link_libraries(mpi_tests PRIVATE gpugap_workloads gpugap_doubles gpugap_warnings GTest::gtest
   MPI::MPI_CXX)
 if(TARGET FFTW3::mpi)

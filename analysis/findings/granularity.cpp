@@ -71,6 +71,21 @@ const Routine* first_call_cost(const Subject& subject, double setup_s) {
   return deepest;
 }
 
+/// A case can say that its program makes only a few passes.
+std::optional<Symptom> unrepaid_setup(const Subject& subject) {
+  const auto passes = subject.run.parameters.find_as<std::int64_t>("passes");
+  if (!passes || !(subject.run.setup_s > subject.wall() * 2 * static_cast<double>(*passes)))
+    return std::nullopt;
+  return Symptom{.lost_s = *subject.run.setup_s - subject.wall(),
+                 .evidence = fmt::format("The set-up and the first pass take {}, and each later "
+                                         "pass {}. The program makes only {}.",
+                                         format_seconds(*subject.run.setup_s),
+                                         format_seconds(subject.wall()), counted(*passes, "pass")),
+                 .remedy = "Do more work in one process, or time a second pass in the same one.",
+                 .best_case_s = subject.wall() * static_cast<double>(*passes),
+                 .assumption = "the process were already warm"};
+}
+
 }  // namespace
 
 std::optional<Symptom> small_calls(const Subject& subject) {
@@ -115,6 +130,7 @@ std::optional<Symptom> small_calls(const Subject& subject) {
 std::optional<Symptom> startup(const Subject& subject) {
   constexpr double share_without_baseline = 0.5;
   constexpr double shortest_s = 1;
+  if (subject.run.source == Source::driver) return unrepaid_setup(subject);
   const auto routines = subject.of_kind(Kind::setup);
   if (routines.empty()) return std::nullopt;
   const Routine& setup = *routines.front();

@@ -31,7 +31,8 @@ bool Scanner::take(std::string_view phrase) {
   for (const char letter : phrase) {
     if (letter == ' ') continue;
     while (at < rest_.size() && is_space(rest_[at])) ++at;
-    if (at == rest_.size() || rest_[at++] != letter) return false;
+    if (at == rest_.size() || rest_[at] != letter) return false;
+    ++at;
   }
   rest_.remove_prefix(at);
   return true;

@@ -132,6 +132,40 @@ std::string resources_of(const Run& run) {
   return join(parts, ", ") + (unknown.empty() ? "" : "; " + join(unknown, ", ") + " not known");
 }
 
+void add_method(Document& out, const Run& run) {
+  constexpr std::size_t longest_kernel = 86;
+  const Parameters& details = run.details;
+  const auto method = details.find_as<std::string>("method");
+  if (!method || !run.is_timed()) return;
+  Names facts{*method};
+  if (const auto bytes = details.find_as<std::int64_t>("workspace_bytes"); bytes > 0) {
+    facts.push_back(format_bytes(static_cast<double>(*bytes)) + " of work space");
+  }
+  if (const auto used = details.find_as<bool>("tensor_cores_used"))
+    facts.emplace_back(*used ? "on tensor cores" : "no tensor cores");
+  out.note("method", join(facts, ", "));
+  for (const std::string& kernel : details.find_as<Names>("kernels").value_or(Names())) {
+    out.note("kernel", kernel.substr(kernel.starts_with("void ") ? 5 : 0, longest_kernel));
+  }
+  Names rates;
+  for (const auto& [key, unit] :
+       {std::pair<std::string, std::string>{"tflop_per_s", "TFLOP/s"}, {"gb_per_s", "GB/s"}}) {
+    const auto rate = details.find_as<double>(key);
+    const auto limit = details.find_as<double>("limit_" + key);
+    const bool effective = key == "tflop_per_s" && details.is("rate_is_effective", true);
+    if (rate)
+      rates.push_back(fmt::format("{:.4g} {}{}{}", *rate, unit, effective ? " (effective)" : "",
+                                  limit ? fmt::format(" of a measured {:.4g}", *limit) : ""));
+  }
+  if (const auto floor = details.find_as<double>("floor_s"); floor > 0.0) {
+    rates.push_back(run.wall_s < floor
+                        ? "nothing is left to gain by those limits, which caches can beat"
+                        : fmt::format("{:.2f}x the {} that those limits allow",
+                                      *run.wall_s / *floor, format_seconds(*floor)));
+  }
+  out.note("rate", join(rates, "; "));
+}
+
 void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings) {
   if (!run.is_timed()) return;
   out.heading(findings.empty() ? "No findings." : "Findings");
@@ -162,6 +196,20 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
     table.rows.push_back(ladder_row(*tried, find_run(all, tried->remedy.after), baseline));
   out.heading("Remedies tried, each on top of those kept before it");
   out.blocks.emplace_back(std::move(table));
+
+  const Run* best = nullptr;
+  int step = 0;
+  for (const Run* tried : tries) {
+    if (!tried->remedy.kept) continue;
+    if (best == nullptr) out.heading("The steps that were kept");
+    const Run* before = find_run(all, tried->remedy.after);
+    const double gain = before != nullptr && before->is_timed() && tried->is_timed()
+                            ? *before->wall_s / *tried->wall_s
+                            : 1;
+    out.note(fmt::format("{}. {:.2f}x", ++step, gain), tried->remedy.text);
+    best = tried;
+  }
+  if (best != nullptr) add_method(out, *best);
 }
 
 void add_run(Document& out, const Run& run, const Runs& all) {
@@ -173,6 +221,7 @@ void add_run(Document& out, const Run& run, const Runs& all) {
   if (!run.parameters.empty()) out.note("parameters", spaced(run.parameters));
   if (!run.note.empty()) out.note("note", run.note);
   add_timing_notes(out, run);
+  add_method(out, run);
   for (const std::string& remark : remarks_on(run)) out.note("warning", "This run " + remark + ".");
   add_routines(out, run);
   add_findings(out, run, diagnose(run, nullptr, all));

@@ -16,6 +16,9 @@ std::string cell(const Seconds& seconds);
 std::string cell(const Count& count);
 /// "GPU, 1 node, 4 ranks x 8 threads, 32 cores, 4 GPUs".
 std::string resources_of(const Run& run);
+/// The library's method and kernels, and the rates beside the device's limits, where they are
+/// recorded.
+void add_method(Document& out, const Run& run);
 void add_run(Document& out, const Run& run, const Runs& all);
 void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings);
 /// `baseline` may be null.

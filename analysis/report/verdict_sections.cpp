@@ -127,6 +127,7 @@ void add_verdict(Document& out, const Verdict& verdict, const Runs& all) {
   out.note("baseline", base.id + ": " + resources_of(base));
   out.note("candidate", candidate.id + ": " + resources_of(candidate));
   if (!candidate.note.empty()) out.note("note", candidate.note);
+  add_method(out, candidate);
   if (base.setup_s && candidate.setup_s) {
     out.note("set-up",
              fmt::format("{} against {}{}", cell(candidate.setup_s), cell(base.setup_s),

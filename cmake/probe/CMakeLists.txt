@@ -11,5 +11,8 @@ if(GPUGAP_TESTS AND NOT TARGET FFTW3::mpi
    AND (NOT MPI_CXX_FOUND OR MPI_CXX_LIBRARIES MATCHES "^/usr/lib/[^/]+/openmpi/"))
   list(APPEND GPUGAP_MISSING fftw_mpi)
 endif()
+if(NOT OneDNN_FOUND)
+  list(APPEND GPUGAP_MISSING onednn)
+endif()
 list(JOIN GPUGAP_MISSING " " names)
 file(WRITE "${PROJECT_BINARY_DIR}/missing.txt" "${names}\n")

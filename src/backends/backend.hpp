@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <stdexcept>
 
+#include "backends/convolution.hpp"
 #include "backends/operations.hpp"
 #include "kernels/kernel.hpp"
 #include "results/parameters.hpp"
@@ -40,10 +42,27 @@ class Backend {
 
   virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) = 0;
   virtual void gemm(const Gemm& product) = 0;
+  virtual Method last_gemm() = 0;
+  /// Null if no library here does it well, which leaves it to im2col.
+  virtual std::unique_ptr<ConvPlan> plan_convolution(const ConvShape& shape) = 0;
+  /// Changes the layout or the sizes. What `from` lacks becomes zero.
+  virtual void copy_tensor(const Tensor& to, const Tensor& from) = 0;
+  /// `result` lies on this processor.
+  virtual void reduce(Array values, Index count, double* result) = 0;
+  /// Whether its products, or its convolutions, gain by that precision.
+  virtual bool is_fast_in(Precision precision, bool convolution) = 0;
   virtual void solve(const EigenProblem& problem) = 0;
 
   virtual void launch(Index rows, Index columns, const Kernel& kernel) = 0;
   virtual double sum(Index count, const Summand& summand) = 0;
+
+  /// Deals the parts out to streams that run side by side, where there are such.
+  virtual void over_streams(Index /*streams*/, Index parts,
+                            const std::function<void(Index)>& work) {
+    for (Index part = 0; part < parts; ++part) work(part);
+  }
+  /// The kernels that `work` would launch. Empty if that cannot be told.
+  virtual Names kernels_of(const std::function<void()>& /*work*/) { return {}; }
 };
 
 struct Gpu {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/partition.hpp"
+#include "kernels/precision.hpp"
 
 // What the back ends are asked to do, as plain data.
 namespace gpugap {
@@ -21,7 +21,6 @@ struct SharedMemory {
   std::string handle;
 };
 
-enum class Precision { fp64, fp32 };
 enum class Direction { forward, inverse, both };
 
 /// A batch of unnormalised transforms. The last length runs fastest.
@@ -56,18 +55,24 @@ struct BlockCopy {
   Index run = 0;
 };
 
-/// C = alpha op(A) B + beta C in fp64, column-major. No size is zero.
+/// C = alpha op(A) op(B) + beta C, column-major, for each of a batch. No size is zero.
 struct Gemm {
   bool complex = false;
-  bool adjoint_a = false;
+  bool transpose_a = false;
   Index m = 0, n = 0, k = 0;
   double alpha = 1, beta = 0;
-  const double* a = nullptr;
+  const void* a = nullptr;
   Index lda = 0;
-  const double* b = nullptr;
+  const void* b = nullptr;
   Index ldb = 0;
-  double* c = nullptr;
+  void* c = nullptr;
   Index ldc = 0;
+  bool transpose_b = false;
+  bool conjugate = true;  ///< Transposing also conjugates.
+  Precision precision = Precision::fp64;
+  Index batch = 1, stride_a = 0, stride_b = 0, stride_c = 0;
+  bool tensor_cores = true;
+  bool search = false;  ///< Time the library's candidates when a shape is first met.
 };
 
 /// H x = e S x, from the upper triangles. The vectors replace H, in rising order, and S is spoilt.

@@ -44,8 +44,8 @@ struct Remedy {
   Parameters changes;
   std::string text;
   bool alters_answer = false;
-  /// Tried on the variant itself, and never built upon: a rival to the other remedies.
-  bool alternative = false;
+  bool alternative = false;  ///< A rival to a later remedy, so never built upon.
+  int round = 0;  ///< The same changes are tried again in a later round, if others were kept since.
 };
 
 /// What the launch could give a run beyond what it has.
@@ -54,6 +54,7 @@ struct Headroom {
   std::int64_t gpus = 0;
   std::int64_t threads = 1;  ///< Per rank, at the run's own rank count.
   std::string fastest_exchange = "alltoall";
+  Parameters details;  ///< What the run recorded of its device and its kernels.
 };
 
 /// What the front end knows of a workload.
@@ -63,6 +64,8 @@ struct WorkloadSpec {
   std::vector<Key> keys;
   /// `ranks` is a number only once the launch is known.
   std::optional<Objection> (*object)(const Parameters&) = nullptr;
+  /// The most ranks that "auto" should mean. May be null.
+  std::int64_t (*most_ranks)(const Parameters&) = nullptr;
   /// Settles the keys that wait for the number of ranks. May be null.
   void (*resolve)(Parameters&) = nullptr;
   /// For resolved parameters.

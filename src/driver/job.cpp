@@ -174,9 +174,11 @@ class Job {
   void climb_remedies(const Run& variant, const Parameters& asked) {
     Run best = variant;
     Parameters kept;
-    std::set<std::string> tried;
-    while (const auto remedy = next_remedy(best, best.id == variant.id, tried)) {
-      const Parameters changes = kept.with(remedy->changes);
+    std::set<std::string> offered;
+    std::set<std::string> measured{""};
+    while (const auto remedy = next_remedy(best, offered)) {
+      const Parameters changes = news_in(kept.with(remedy->changes), variant.parameters);
+      if (!measured.insert(changes.label()).second) continue;
       const std::string suffix = "+" + changes.label();
       const bool builds_on = !remedy->alternative && !remedy->alters_answer;
       const Run run = obtain({.id = variant.id + suffix,
@@ -197,15 +199,19 @@ class Job {
     }
   }
 
-  std::optional<Remedy> next_remedy(const Run& best, bool is_variant,
-                                    std::set<std::string>& tried) const {
-    const Headroom headroom = launch_->headroom(*spec_, launch_->book(*spec_, best.parameters));
-    for (Remedy& remedy : spec_->remedies(best.parameters, headroom)) {
+  std::optional<Remedy> next_remedy(const Run& best, std::set<std::string>& offered) const {
+    Headroom headroom = launch_->headroom(*spec_, launch_->book(*spec_, best.parameters));
+    headroom.details = best.details;
+    const std::vector<Remedy> remedies = spec_->remedies(best.parameters, headroom);
+    for (Remedy remedy : remedies) {
+      // By its keys, so that a change such as "the other layout" is not at once tried in reverse.
+      std::string identity = fmt::format("{} {}", remedy.finding, remedy.round);
+      for (const auto& change : remedy.changes) identity += " " + change.first;
       remedy.changes = news_in(remedy.changes, best.parameters);
-      if (remedy.changes.empty() || (remedy.alternative && !is_variant)) continue;
+      if (remedy.changes.empty()) continue;
       const Booking booking = launch_->book(*spec_, best.parameters.with(remedy.changes));
-      if (booking.objection || !booking.skipped.empty()) continue;
-      if (tried.insert(remedy.changes.label()).second) return remedy;
+      if (!booking.objection && booking.skipped.empty() && offered.insert(identity).second)
+        return remedy;
     }
     return std::nullopt;
   }

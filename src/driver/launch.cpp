@@ -64,8 +64,13 @@ Wish Launch::wish_of(const Parameters& parameters) const {
 }
 
 Booking Launch::book(const WorkloadSpec& spec, const Parameters& parameters) const {
-  const Wish wish = wish_of(parameters);
+  Wish wish = wish_of(parameters);
   Booking booking{.parameters = parameters, .placement = place(offers_, wish)};
+  if (spec.most_ranks != nullptr && parameters.is("ranks", "auto") &&
+      spec.most_ranks(parameters) < std::ssize(booking.placement.workers)) {
+    wish.ranks = narrow(spec.most_ranks(parameters));
+    booking.placement = place(offers_, wish);
+  }
   const auto seeing =
       std::ranges::count_if(offers_, [](auto& offer) { return !offer.gpus.empty(); });
   const bool needs_gpus = wish.gpu || wish.per_gpu > 0;

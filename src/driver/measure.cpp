@@ -15,6 +15,14 @@
 namespace gpugap {
 namespace {
 
+void add_rates(Run& run) {
+  const double seconds = run.wall_s.value();
+  if (const auto count = run.details.find_as<double>("operations"))
+    run.details["tflop_per_s"] = *count / seconds / 1e12;
+  if (const auto count = run.details.find_as<double>("bytes"))
+    run.details["gb_per_s"] = *count / seconds / 1e9;
+}
+
 /// One working rank's part in a run.
 class Measurement {
  public:
@@ -58,6 +66,7 @@ class Measurement {
     run.answer = check.answer;
     run.samples_s = samples.seconds;
     run.wall_s = median(samples.seconds);
+    add_rates(run);
     gather_breakdown(ranks_, timeline, seat, run);
     if (!check.fault.empty()) reject_result(run, check.fault);
   }

@@ -158,8 +158,8 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
 
 void Communicator::check_fits(const Blocks& blocks) {
   for (const auto* counts : {&blocks.send, &blocks.receive}) {
-    const auto total = std::accumulate(counts->begin(), counts->end(), std::size_t{0});
-    if (total > most_per_call) {
+    const auto total = std::accumulate(counts->begin(), counts->end(), Index{0});
+    if (total > static_cast<Index>(most_per_call)) {
       throw std::runtime_error(fmt::format(
           "one rank would exchange {} elements, and MPI counts end at {}; use more ranks", total,
           most_per_call));

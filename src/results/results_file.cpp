@@ -188,7 +188,7 @@ Run read_run(const Hdf5Group& group) {
   const Parameters attributes = group.attributes();
   run_attributes(run, [&]<class T>(const char* name, T& value) {
     const auto stored = [&]<class Stored>(const Stored& /*type*/) {
-      const auto found = attributes.find_as<Stored>(name);
+      auto found = attributes.find_as<Stored>(name);
       if (!found && (std::is_enum_v<T> || attributes.contains(name))) {
         throw std::runtime_error(fmt::format("the attribute {} is absent or mistyped", name));
       }

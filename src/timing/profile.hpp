@@ -22,8 +22,8 @@ class Profile {
  public:
   class [[nodiscard]] Scope {
    public:
-    Scope(Profile* profile, RoutineId id, DeviceClock* device)
-        : profile_(profile), id_(id), device_(device) {
+    Scope(Profile* profile, RoutineId id, DeviceClock* device, double calls)
+        : profile_(profile), id_(id), device_(device), calls_(calls) {
       if (profile_ == nullptr) return;
       if (device_ != nullptr) device_->start();
       off_device_at_start_ = profile_->off_device_s_;
@@ -38,13 +38,13 @@ class Profile {
       const double elapsed = profile_->now_() - start_;
       RoutineTimes& times = profile_->times_[static_cast<std::size_t>(id_)];
       times.wall_s += elapsed;
-      times.calls += 1;
+      times.calls += calls_;
       if (device_ == nullptr) {
         profile_->off_device_s_ = off_device_at_start_ + elapsed;
       } else {
         // The device's clock runs on while it idles through a host routine inside this one.
         times.gpu_s += std::max(0.0, on_device - (profile_->off_device_s_ - off_device_at_start_));
-        times.gpu_calls += 1;
+        times.gpu_calls += calls_;
       }
     }
 
@@ -52,6 +52,7 @@ class Profile {
     Profile* profile_;
     RoutineId id_;
     DeviceClock* device_;
+    double calls_;
     double start_ = 0;
     double off_device_at_start_ = 0;
   };
@@ -62,15 +63,12 @@ class Profile {
   RoutineId declare(Routine routine);
 
   /// Given a device, the scope lasts until the work queued in it has finished.
-  Scope scope(RoutineId id, DeviceClock* device = nullptr) {
-    return {recording_ ? this : nullptr, id, device};
+  Scope scope(RoutineId id, DeviceClock* device = nullptr, std::int64_t calls = 1) {
+    return {recording_ ? this : nullptr, id, device, static_cast<double>(calls)};
   }
 
   /// The second half of a host routine's call, such as freeing what it allocated.
-  Scope resume(RoutineId id) {
-    if (recording_) times_[static_cast<std::size_t>(id)].calls -= 1;
-    return scope(id);
-  }
+  Scope resume(RoutineId id) { return scope(id, nullptr, 0); }
 
   /// Timers are off, and cost nothing, except between these two. A routine that is never entered
   /// itself gets the sum of its children.

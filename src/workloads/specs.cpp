@@ -5,8 +5,19 @@
 namespace gpugap {
 
 const std::vector<WorkloadSpec>& workload_specs() {
-  static const std::vector<WorkloadSpec> specs{fft_spec(), planewave_spec()};
+  static const std::vector<WorkloadSpec> specs{fft_spec(), planewave_spec(), conv_spec(),
+                                               gemm_spec(), reduce_spec()};
   return specs;
+}
+
+Key choice_key(std::string name, Names words, std::string help, Defines defines) {
+  const std::string first = words.front();
+  return {.name = std::move(name),
+          .type = KeyType::choice,
+          .defines = defines,
+          .fallback = first,
+          .words = std::move(words),
+          .help = std::move(help)};
 }
 
 Key exchange_key(bool can_share_memory) {

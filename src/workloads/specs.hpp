@@ -10,6 +10,12 @@ const std::vector<WorkloadSpec>& workload_specs();
 
 WorkloadSpec fft_spec();
 WorkloadSpec planewave_spec();
+WorkloadSpec conv_spec();
+WorkloadSpec gemm_spec();
+WorkloadSpec reduce_spec();
+
+/// The first word is the default.
+Key choice_key(std::string name, Names words, std::string help, Defines defines = Defines::way);
 
 /// Shared by the workloads that spread a grid over ranks.
 Key exchange_key(bool can_share_memory);

@@ -12,5 +12,8 @@ std::unique_ptr<Workload> make_workload(const std::string& name, const Context& 
 
 std::unique_ptr<Workload> make_fft(const Context& context);
 std::unique_ptr<Workload> make_planewave(const Context& context);
+std::unique_ptr<Workload> make_conv(const Context& context);
+std::unique_ptr<Workload> make_gemm(const Context& context);
+std::unique_ptr<Workload> make_reduce(const Context& context);
 
 }  // namespace gpugap

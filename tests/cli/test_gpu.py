@@ -44,3 +44,17 @@ def test_planewave_has_the_energy_of_the_cpu(job):
 def test_a_run_too_large_for_the_device_is_refused(job):
     text = "workload = 'fft'\n[parameters]\ngrid = [4096, 4096, 4096]\ndevice = 'gpu'"
     assert "4.00 TiB of device memory" in job.run(text, status=1)["gpu"]["reason"]
+
+
+def test_a_tuned_layer_gets_no_finding(job):
+    text = (INPUTS / "conv_tensor_cores.toml").read_text()
+    tuned = ["tensor_cores=true", "layout=nhwc", "api=graph", "algorithm=search", "streams=1"]
+    options = [word for value in tuned for word in ("--set", value)]
+    gpu = job.run(text, "--only", "gpu", *options)["gpu"]
+    assert (gpu["details"]["tensor_cores_used"], gpu["findings"]) == (True, [])
+
+
+def test_the_legacy_calls_refuse_a_tensor_past_2_31(job):
+    text = (INPUTS / "conv_few_channels.toml").read_text()
+    runs = job.run(text, "--only", "gpu_fp16", "--set", "api=legacy", status=1)
+    assert "past 2^31 elements" in runs["gpu_fp16"]["reason"]

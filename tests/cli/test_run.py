@@ -212,7 +212,7 @@ def test_progress_is_one_line_on_a_terminal_and_plain_in_a_log(job):
     assert "cpu: sampling\r\x1b[K" in os.read(reader, 4096).decode()
 
 
-@pytest.mark.parametrize("case", sorted(INPUTS.glob("*.toml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("case", sorted(INPUTS.rglob("*.toml")), ids=lambda path: path.name)
 def test_every_shipped_case_is_valid(case):
     assert "is valid" in gpugap("run", case, "--dry-run").stdout
 

@@ -93,7 +93,25 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
     on_device([&] { CpuBackend::fill(to, byte, bytes); });
   }
   void gemm(const Gemm& product) override {
-    on_device([&] { CpuBackend::gemm(product); });
+    std::this_thread::sleep_for(
+        std::chrono::duration<double, std::milli>(setting("FAKE_GPU_CALL_MS", 0)));
+    Gemm done = product;
+    if (fault_ == "last_element") --done.n;
+    on_device([&] { CpuBackend::gemm(done); });
+  }
+  void copy_tensor(const Tensor& to, const Tensor& from) override {
+    on_device([&] { CpuBackend::copy_tensor(to, from); });
+  }
+  void reduce(Array values, Index count, double* result) override {
+    on_device(
+        [&] { CpuBackend::reduce(values, count - (fault_ == "last_element" ? 1 : 0), result); });
+  }
+  std::unique_ptr<ConvPlan> plan_convolution(const ConvShape& /*shape*/) override {
+    if (fault_ == "throw") throw std::runtime_error("the fake library refuses it");
+    return nullptr;
+  }
+  bool is_fast_in(Precision precision, bool /*convolution*/) override {
+    return CpuBackend::is_fast_in(precision, false);
   }
   void solve(const EigenProblem& problem) override {
     on_device([&] { CpuBackend::solve(problem); });

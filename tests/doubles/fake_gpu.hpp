@@ -9,7 +9,8 @@ namespace gpugap {
 ///   FAKE_GPUS         how many (1)
 ///   FAKE_GPU_BYTES    their free memory
 ///   FAKE_GPU_PLAN_MS  what a plan costs
-///   FAKE_GPU_FAULT    one_element, conjugate, nan, biased_sum or throw
+///   FAKE_GPU_CALL_MS  what a matrix product's call costs
+///   FAKE_GPU_FAULT    one_element, conjugate, nan, biased_sum, last_element or throw
 ///   FAKE_GPU_FAULTY   the one GPU that has the fault (all)
 GpuProvider& fake_gpus();
 

@@ -18,7 +18,11 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
     if (GetParam() == "cpu") return;
     GpuProvider& provider = GetParam() == "gpu" ? cuda_module() : fake_gpus();
     try {
-      gpu_ = provider.open(provider.list().at(0).uuid);
+      // One for the process, as in the driver.
+      static std::map<std::string, Backend*> opened;
+      Backend*& gpu = opened[GetParam()];
+      if (gpu == nullptr) gpu = provider.open(provider.list().at(0).uuid).release();
+      gpu_ = gpu;
     } catch (const std::runtime_error& error) {
       GTEST_SKIP() << error.what();
     }
@@ -26,21 +30,23 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
 
   /// A context for a workload's defaults with `values` on top.
   Context context(const std::string& workload, const Parameters& values) {
-    CaseFile file = parse_case("workload = '" + workload + "'", "test", workload_specs());
+    CaseFile file = parse_case("workload = '" + workload + "'\n[[variant]]\nname = 'test'", "test",
+                               workload_specs());
     for (const auto& [key, value] : values) file.shared[key] = {value, "test"};
     parameters_ = list_runs(file).front().parameters.with({{"ranks", Index{ranks().size()}}});
     return {parameters_, ranks(), device(), host_, profile_};
   }
 
   Communicator ranks() { return team_->all(); }
+  std::optional<Failure> attempt(const std::function<void()>& work) { return team_->attempt(work); }
   Backend& host() { return host_; }
-  Backend& device() { return gpu_ ? *gpu_ : host_; }
+  Backend& device() { return gpu_ != nullptr ? *gpu_ : host_; }
   Profile& profile() { return profile_; }
 
  private:
   std::unique_ptr<Team> team_ = Team::everyone()->part(true);
   CpuBackend host_;
-  std::unique_ptr<Backend> gpu_;
+  Backend* gpu_ = nullptr;
   Parameters parameters_;
   Profile profile_;
 };

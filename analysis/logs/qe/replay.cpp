@@ -108,7 +108,9 @@ void write_variants(CaseWriter& out, const Run& run, const Parameters& work,
     variant("cpu_pools", "pw.x -nk N, with as many pools as divide ranks and k-points.",
             cpu.with({{"pools", "auto"}}));
   if (has_threads)
-    variant("cpu_threads", "Half the ranks, with OMP_NUM_THREADS=2.",
+    variant("cpu_threads",
+            "Half the ranks, with OMP_NUM_THREADS=2. pw.x often gains less from threads than this "
+            "does.",
             cpu.with({{"ranks", "half"}, {"threads", two}}));
 
   const Parameters gpu{
@@ -118,7 +120,9 @@ void write_variants(CaseWriter& out, const Run& run, const Parameters& work,
                       release / 100, release % 100),
           gpu);
   if (has_threads && !on_host.empty())
-    variant("gpu_threads", "The idle cores as OpenMP threads.", gpu.with({{"threads", "auto"}}));
+    variant("gpu_threads",
+            "The idle cores as OpenMP threads. pw.x often gains less from them than this does.",
+            gpu.with({{"threads", "auto"}}));
   for (const std::int64_t ranks : {2, 4}) {
     variant(fmt::format("gpu_{}_ranks", ranks),
             fmt::format("{} ranks per GPU. Start NVIDIA MPS first, where the site has it.", ranks),

@@ -23,6 +23,11 @@ class CpuBackend : public Backend {
 
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) override;
   void gemm(const Gemm& product) override;
+  Method last_gemm() override;
+  std::unique_ptr<ConvPlan> plan_convolution(const ConvShape& shape) override;
+  void copy_tensor(const Tensor& to, const Tensor& from) override;
+  void reduce(Array values, Index count, double* result) override;
+  bool is_fast_in(Precision precision, bool convolution) override;
   void solve(const EigenProblem& problem) override;
 
   void launch(Index rows, Index columns, const Kernel& kernel) override;
@@ -31,6 +36,8 @@ class CpuBackend : public Backend {
  private:
   static std::string fft_library();
   static std::string blas_library();
+  static std::string convolution_library();
+  static bool convolves_in_bf16();
 };
 
 }  // namespace gpugap

@@ -1,15 +1,17 @@
 #include <dlfcn.h>
 
+#include <array>
+
 #include "backends/cpu/backend.hpp"
 #include "backends/cpu/parallel.hpp"
 
 // The Fortran interface is the one that every BLAS and LAPACK has.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter)
 extern "C" {
-using GemmCall = void(const char*, const char*, const int*, const int*, const int*, const double*,
-                      const double*, const int*, const double*, const int*, const double*, double*,
+using GemmCall = void(const char*, const char*, const int*, const int*, const int*, const void*,
+                      const void*, const int*, const void*, const int*, const void*, void*,
                       const int*, std::size_t, std::size_t);
-GemmCall dgemm_, zgemm_;
+GemmCall sgemm_, dgemm_, cgemm_, zgemm_;
 void dsygvd_(const int*, const char*, const char*, const int*, double*, const int*, double*,
              const int*, double*, double*, const int*, int*, const int*, int*, std::size_t,
              std::size_t);
@@ -44,11 +46,38 @@ void call_gemm(const Gemm& product) {
   const auto as_int = [](Index size) { return static_cast<int>(size); };
   const int m = as_int(product.m), n = as_int(product.n), k = as_int(product.k);
   const int lda = as_int(product.lda), ldb = as_int(product.ldb), ldc = as_int(product.ldc);
-  const Complex alpha{product.alpha};
-  const Complex beta{product.beta};
-  (product.complex ? zgemm_ : dgemm_)(product.adjoint_a ? "C" : "N", "N", &m, &n, &k, &alpha.re,
-                                      product.a, &lda, product.b, &ldb, &beta.re, product.c, &ldc,
-                                      1, 1);
+  const char* transposed = product.conjugate ? "C" : "T";
+  const auto call = [&]<class Real>(GemmCall* routine, Real zero) {
+    const std::array alpha{static_cast<Real>(product.alpha), zero};
+    const std::array beta{static_cast<Real>(product.beta), zero};
+    routine(product.transpose_a ? transposed : "N", product.transpose_b ? transposed : "N", &m, &n,
+            &k, alpha.data(), product.a, &lda, product.b, &ldb, beta.data(), product.c, &ldc, 1, 1);
+  };
+  if (product.precision == Precision::fp64) return call(product.complex ? zgemm_ : dgemm_, 0.0);
+  call(product.complex ? cgemm_ : sgemm_, 0.0F);
+}
+
+/// The product whose matrices start that many elements further on.
+Gemm shifted(Gemm product, Index a, Index b, Index c) {
+  const Index bytes = bytes_of(product.precision) * (product.complex ? 2 : 1);
+  product.a = static_cast<const std::byte*>(product.a) + a * bytes;
+  product.b = static_cast<const std::byte*>(product.b) + b * bytes;
+  product.c = static_cast<std::byte*>(product.c) + c * bytes;
+  return product;
+}
+
+void call_gemm_on_all_threads(const Gemm& product) {
+  const bool large = product.m * product.n > 1'000'000 / product.k;
+  const bool by_rows = product.m > product.n;
+  cpu::in_shares(
+      by_rows ? product.m : product.n, blas_needs_splitting() && large, [&](Range share) {
+        const Index at = share.first;
+        Gemm part = by_rows ? shifted(product, product.transpose_a ? at * product.lda : at, 0, at)
+                            : shifted(product, 0, product.transpose_b ? at : at * product.ldb,
+                                      at * product.ldc);
+        (by_rows ? part.m : part.n) = share.count;
+        if (share.count > 0) call_gemm(part);
+      });
 }
 
 }  // namespace
@@ -61,24 +90,17 @@ std::string CpuBackend::blas_library() {
 
 void CpuBackend::gemm(const Gemm& product) {
   narrow(std::max({product.m, product.n, product.k, product.lda, product.ldb, product.ldc}));
-  const bool large = product.m * product.n > 1'000'000 / product.k;
-  const Index components = product.complex ? 2 : 1;
-  const bool by_rows = product.m > product.n;
-  cpu::in_shares(by_rows ? product.m : product.n, blas_needs_splitting() && large,
-                 [&](Range share) {
-                   Gemm part = product;
-                   const Index skipped = share.first * components;
-                   if (by_rows) {
-                     part.m = share.count;
-                     part.a += product.adjoint_a ? skipped * product.lda : skipped;
-                     part.c += skipped;
-                   } else {
-                     part.n = share.count;
-                     part.b += skipped * product.ldb;
-                     part.c += skipped * product.ldc;
-                   }
-                   if (share.count > 0) call_gemm(part);
-                 });
+  blas_needs_splitting();
+  // With enough products, each thread takes whole ones.
+  const bool whole =
+      product.batch >= 4 * omp_get_max_threads() || product.batch % omp_get_max_threads() == 0;
+  cpu::in_shares(product.batch, whole, [&](Range share) {
+    for (Index i = share.first; i < share.end(); ++i) {
+      const Gemm one =
+          shifted(product, i * product.stride_a, i * product.stride_b, i * product.stride_c);
+      whole ? call_gemm(one) : call_gemm_on_all_threads(one);
+    }
+  });
 }
 
 void CpuBackend::solve(const EigenProblem& problem) {

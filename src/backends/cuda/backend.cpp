@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backends/cuda/cudnn_module.hpp"
 #include "backends/gpu_module.hpp"
 
 namespace gpugap {
@@ -72,16 +73,51 @@ class CudaProvider final : public GpuProvider {
 
 CudaBackend::CudaBackend(int device) {
   check(cudaSetDevice(device), "cudaSetDevice");
-  cudaStream_t created = nullptr;
-  check(cudaStreamCreate(&created), "cudaStreamCreate");
-  stream_.reset(created);
+  add_stream();
+  current_ = streams_[0].get();
   const auto make_event = [] {
     cudaEvent_t event = nullptr;
     check(cudaEventCreate(&event), "cudaEventCreate");
     return Event(event);
   };
   end_ = make_event();
+  order_ = make_event();
   while (starts_.size() < deepest_nesting) starts_.push_back(make_event());
+}
+
+void CudaBackend::add_stream() {
+  cudaStream_t created = nullptr;
+  check(cudaStreamCreate(&created), "cudaStreamCreate");
+  streams_.emplace_back(created);
+}
+
+void CudaBackend::over_streams(Index streams, Index parts, const std::function<void(Index)>& work) {
+  while (std::ssize(streams_) < streams) add_stream();
+  const auto follow = [&](Index later, Index earlier) {
+    check(cudaEventRecord(order_.get(), streams_[earlier].get()), "cudaEventRecord");
+    check(cudaStreamWaitEvent(streams_[later].get(), order_.get()), "cudaStreamWaitEvent");
+  };
+  for (Index side = 1; side < streams; ++side) follow(side, 0);
+  std::exception_ptr error;
+  try {
+    for (Index part = 0; part < parts; ++part) {
+      current_ = streams_[part % streams].get();
+      work(part);
+    }
+  } catch (const std::runtime_error&) {
+    error = std::current_exception();
+  }
+  current_ = streams_[0].get();
+  for (Index side = 1; side < streams; ++side) follow(0, side);
+  if (error) std::rethrow_exception(error);
+}
+
+bool CudaBackend::is_fast_in(Precision /*precision*/, bool /*convolution*/) { return true; }
+
+std::unique_ptr<ConvPlan> CudaBackend::plan_convolution(const ConvShape& shape) {
+  static auto* const plan =
+      load_module<decltype(gpugap_plan_convolution)>("cudnn", "cuDNN", "gpugap_plan_convolution");
+  return std::unique_ptr<ConvPlan>(plan(shape, current_));
 }
 
 void CudaBackend::synchronize() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <cublas_v2.h>
 #include <cusolverDn.h>
 
 #include "backends/backend.hpp"
+#include "backends/cuda/products.hpp"
 #include "backends/cuda/runtime.hpp"
 
 namespace gpugap {
 
-/// One GPU, and one stream on it.
+/// One GPU, and the stream that its work is queued on.
 class CudaBackend final : public Backend, private DeviceClock {
  public:
   explicit CudaBackend(int device);
@@ -30,10 +30,18 @@ class CudaBackend final : public Backend, private DeviceClock {
 
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape, Direction direction) override;
   void gemm(const Gemm& product) override;
+  Method last_gemm() override;
+  std::unique_ptr<ConvPlan> plan_convolution(const ConvShape& shape) override;
+  void copy_tensor(const Tensor& to, const Tensor& from) override;
+  void reduce(Array values, Index count, double* result) override;
+  bool is_fast_in(Precision precision, bool convolution) override;
   void solve(const EigenProblem& problem) override;
 
   void launch(Index rows, Index columns, const Kernel& kernel) override;
   double sum(Index count, const Summand& summand) override;
+
+  void over_streams(Index streams, Index parts, const std::function<void(Index)>& work) override;
+  Names kernels_of(const std::function<void()>& work) override;
 
  private:
   using Event = cuda::Owned<cudaEvent_t, cudaEventDestroy>;
@@ -42,16 +50,18 @@ class CudaBackend final : public Backend, private DeviceClock {
   void start() noexcept override;
   double stop() noexcept override;
 
-  cudaStream_t stream() const { return stream_.get(); }
+  void add_stream();
+  cudaStream_t stream() const { return current_; }
   // Created on first use: each costs time and memory that an FFT case should not pay.
-  cublasHandle_t blas();
+  cuda::Products& products();
   cusolverDnHandle_t solver();
 
-  cuda::Owned<cudaStream_t, cudaStreamDestroy> stream_;
-  cuda::Owned<cublasHandle_t, cublasDestroy_v2> blas_;
+  std::vector<cuda::Owned<cudaStream_t, cudaStreamDestroy>> streams_;
+  cudaStream_t current_ = nullptr;  ///< The first, except inside over_streams().
+  std::unique_ptr<cuda::Products> products_;
   cuda::Owned<cusolverDnHandle_t, cusolverDnDestroy> solver_;
   std::vector<Event> starts_;
-  Event end_;
+  Event end_, order_;
   std::size_t depth_ = 0;
   cuda::Workspace workspace_;
 };

@@ -6,7 +6,7 @@ namespace gpugap {
 namespace {
 
 constexpr int block_size = 256;
-constexpr Index most_rows = 65535;
+constexpr Index enough_blocks = 1 << 15;
 constexpr Index most_blocks = 1 << 20;
 constexpr Index most_sum_blocks = 2048;
 
@@ -62,8 +62,9 @@ bool has_wide_words(const BlockCopy::Side& side) {
 
 void CudaBackend::launch(Index rows, Index columns, const Kernel& kernel) {
   if (rows == 0 || columns == 0) return;
-  const dim3 grid(blocks_for(columns, most_blocks),
-                  static_cast<unsigned>(std::min(rows, most_rows)));
+  // Past that, a thread takes several rows, and works out what its column means only once.
+  const unsigned across = blocks_for(columns, most_blocks);
+  const dim3 grid(across, static_cast<unsigned>(std::min(rows, divide_up(enough_blocks, across))));
   std::visit(
       [&](const auto& body) { for_each<<<grid, block_size, 0, stream()>>>(body, rows, columns); },
       kernel);

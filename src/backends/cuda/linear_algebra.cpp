@@ -3,24 +3,15 @@
 namespace gpugap {
 namespace {
 
-void check(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS) cuda::fail(call, cublasGetStatusString(status));
-}
-
 void check(cusolverStatus_t status, const char* call) {
   if (status != CUSOLVER_STATUS_SUCCESS) cuda::fail(call, "status " + std::to_string(status));
 }
 
 }  // namespace
 
-cublasHandle_t CudaBackend::blas() {
-  if (!blas_) {
-    cublasHandle_t handle = nullptr;
-    check(cublasCreate(&handle), "cublasCreate");
-    blas_.reset(handle);
-    check(cublasSetStream(handle, stream()), "cublasSetStream");
-  }
-  return blas_.get();
+cuda::Products& CudaBackend::products() {
+  if (!products_) products_ = std::make_unique<cuda::Products>();
+  return *products_;
 }
 
 cusolverDnHandle_t CudaBackend::solver() {
@@ -33,16 +24,9 @@ cusolverDnHandle_t CudaBackend::solver() {
   return solver_.get();
 }
 
-void CudaBackend::gemm(const Gemm& product) {
-  const Complex alpha{product.alpha};
-  const Complex beta{product.beta};
-  const cudaDataType type = product.complex ? CUDA_C_64F : CUDA_R_64F;
-  check(cublasGemmEx_64(blas(), product.adjoint_a ? CUBLAS_OP_C : CUBLAS_OP_N, CUBLAS_OP_N,
-                        product.m, product.n, product.k, &alpha, product.a, type, product.lda,
-                        product.b, type, product.ldb, &beta, product.c, type, product.ldc,
-                        CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT),
-        "cublasGemmEx");
-}
+void CudaBackend::gemm(const Gemm& product) { products().multiply(product, stream()); }
+
+Method CudaBackend::last_gemm() { return products().last_method(); }
 
 void CudaBackend::solve(const EigenProblem& problem) {
   const auto run = [&]<class T>(T* h, auto* query, auto* call) {

@@ -1,37 +1,12 @@
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "backends/cuda/backend.hpp"
-#include "support/text.hpp"
 
 namespace gpugap {
-namespace {
 
 using cuda::check;
 
-double free_device_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-  return static_cast<double>(free);
-}
-
-}  // namespace
-
-Buffer cuda::allocate(std::size_t bytes) {
-  void* memory = nullptr;
-  const cudaError_t status = cudaMalloc(&memory, std::max<std::size_t>(bytes, 1));
-  if (status == cudaErrorMemoryAllocation) {
-    fail("cudaMalloc",
-         fmt::format("{} more of device memory are needed, and {} are free",
-                     format_bytes(static_cast<double>(bytes)), format_bytes(free_device_bytes())));
-  }
-  check(status, "cudaMalloc");
-  return {static_cast<std::byte*>(memory), [](std::byte* owned) { cudaFree(owned); }};
-}
-
-double CudaBackend::free_memory() { return free_device_bytes(); }
+double CudaBackend::free_memory() { return cuda::free_bytes(); }
 
 Buffer CudaBackend::allocate(std::size_t bytes) { return cuda::allocate(bytes); }
 

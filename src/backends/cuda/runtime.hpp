@@ -2,7 +2,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -33,6 +35,12 @@ template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
 Buffer allocate(std::size_t bytes);
+double free_bytes();
+
+/// Times candidates for a few seconds at most. `launch` queues one, or returns false if it cannot
+/// run.
+std::optional<std::size_t> fastest_of(std::size_t count, cudaStream_t stream,
+                                      const std::function<bool(std::size_t)>& launch);
 
 /// Device memory that only grows.
 class Workspace {

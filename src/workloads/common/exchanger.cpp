@@ -40,7 +40,7 @@ void Exchanger::all_to_all(Backend& where, const Communicator& ranks, const void
   if (!where.is_gpu() || device_pointers_) return send(from, to, arrived);
 
   const auto bytes_of = [&](const std::vector<Index>& counts) {
-    return std::accumulate(counts.begin(), counts.end(), std::size_t{0}) * blocks.element_bytes;
+    return std::accumulate(counts.begin(), counts.end(), Index{0}) * blocks.element_bytes;
   };
   std::byte* outgoing = outgoing_.at_least(where, bytes_of(blocks.send));
   std::byte* incoming = incoming_.at_least(where, bytes_of(blocks.receive));

@@ -9,16 +9,6 @@
 namespace gpugap {
 namespace {
 
-Key choice(std::string name, Names words, std::string help, Defines defines = Defines::way) {
-  const std::string first = words.front();
-  return {.name = std::move(name),
-          .type = KeyType::choice,
-          .defines = defines,
-          .fallback = first,
-          .words = std::move(words),
-          .help = std::move(help)};
-}
-
 std::optional<Objection> object(const Parameters& run) {
   const auto ranks = run.find_as<std::int64_t>("ranks");
   if (ranks && run.integer("pools") > *ranks) {
@@ -89,33 +79,33 @@ std::vector<Remedy> remedies(const Parameters& run, const Headroom& headroom) {
 }  // namespace
 
 WorkloadSpec fft_spec() {
-  return {
-      .name = "fft",
-      .summary = "one forward and one inverse transform of a batch of grids",
-      .keys = with_common_keys({
-          {.name = "grid",
-           .type = KeyType::lengths,
-           .defines = Defines::work,
-           .help = "the lengths of the transform; the last runs fastest"},
-          {.name = "batch",
-           .defines = Defines::work,
-           .fallback = std::int64_t{1},
-           .help = "how many grids"},
-          choice("transform", {"c2c", "r2c"}, "complex or real input", Defines::work),
-          choice("precision", {"fp64", "fp32"}, "the width of the numbers"),
-          choice("decomposition", {"auto", "slab", "pencil"},
-                 "how ranks share a 3D grid; auto is slabs until ranks outnumber planes"),
-          exchange_key(true),
-          {.name = "pools",
-           .fallback = std::int64_t{1},
-           .help = "groups of ranks that share out a batch of 3D grids"},
-          choice("plan", {"once", "every_call"}, "when plans are made"),
-          choice("data", {"resident", "host"}, "host copies to and from a GPU around every call"),
-          choice("allocate", {"once", "every_call"}, "when the work arrays are allocated"),
-      }),
-      .object = object,
-      .memory = memory,
-      .remedies = remedies};
+  return {.name = "fft",
+          .summary = "one forward and one inverse transform of a batch of grids",
+          .keys = with_common_keys({
+              {.name = "grid",
+               .type = KeyType::lengths,
+               .defines = Defines::work,
+               .help = "the lengths of the transform; the last runs fastest"},
+              {.name = "batch",
+               .defines = Defines::work,
+               .fallback = std::int64_t{1},
+               .help = "how many grids"},
+              choice_key("transform", {"c2c", "r2c"}, "complex or real input", Defines::work),
+              choice_key("precision", {"fp64", "fp32"}, "the width of the numbers"),
+              choice_key("decomposition", {"auto", "slab", "pencil"},
+                         "how ranks share a 3D grid; auto is slabs until ranks outnumber planes"),
+              exchange_key(true),
+              {.name = "pools",
+               .fallback = std::int64_t{1},
+               .help = "groups of ranks that share out a batch of 3D grids"},
+              choice_key("plan", {"once", "every_call"}, "when plans are made"),
+              choice_key("data", {"resident", "host"},
+                         "host copies to and from a GPU around every call"),
+              choice_key("allocate", {"once", "every_call"}, "when the work arrays are allocated"),
+          }),
+          .object = object,
+          .memory = memory,
+          .remedies = remedies};
 }
 
 }  // namespace gpugap

@@ -1,0 +1,15 @@
+set(hints ENV CUDNN_ROOT ENV CUDNN_HOME ENV EBROOTCUDNN)
+find_path(CUDNN_INCLUDE_DIR cudnn_graph.h
+  HINTS ${hints} ${CUDAToolkit_INCLUDE_DIRS} ENV CPATH PATH_SUFFIXES include)
+find_library(CUDNN_LIBRARY cudnn
+  HINTS ${hints} ${CUDAToolkit_LIBRARY_DIR} ENV LIBRARY_PATH PATH_SUFFIXES lib lib64)
+
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(CUDNN REQUIRED_VARS CUDNN_LIBRARY CUDNN_INCLUDE_DIR)
+
+if(CUDNN_FOUND AND NOT TARGET CUDNN::cudnn)
+  add_library(CUDNN::cudnn UNKNOWN IMPORTED)
+  set_target_properties(CUDNN::cudnn PROPERTIES
+    IMPORTED_LOCATION "${CUDNN_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${CUDNN_INCLUDE_DIR}")
+endif()

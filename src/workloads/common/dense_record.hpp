@@ -1,0 +1,35 @@
+#pragma once
+
+#include "workloads/common/workload.hpp"
+
+// What the dense workloads (conv, gemm, reduce) check and record alike.
+namespace gpugap {
+
+/// Positions in an output to check: both ends, and seeded ones between. Fewer where each is costly.
+std::vector<Index> sample_positions(Index size, double terms_each);
+
+/// The error that rounding explains in a sum of products, relative to its typical size.
+double tolerance_of(Precision precision, double terms, const Method& method);
+
+/// Collective. `differences` are this rank's, from direct sums of `terms` products of seeded
+/// values.
+Check judge_samples(const Context& context, const std::vector<double>& differences, double terms,
+                    double own_tolerance);
+
+/// Adds the method, the kernels, and whether they or the library say that tensor cores were used.
+void record_method(const Method& method, const Names& kernels, Parameters& details);
+
+/// From NVIDIA's kernel names. Absent if none of them says.
+std::optional<bool> kernels_use_tensor_cores(const Names& kernels);
+
+/// The least that a pass must do, over all ranks.
+struct Demand {
+  double operations = 0, bytes_read = 0, bytes_written = 0;
+};
+
+/// Collective. Adds the demand, and the rates that these ranks reach on a large matrix product, a
+/// copy and a plain write.
+void record_limits(const Context& context, const Demand& demand, Precision precision,
+                   Parameters& details);
+
+}  // namespace gpugap

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "workloads/common/workload.hpp"
+#include "workloads/conv/geometry.hpp"
+
+namespace gpugap::conv {
+
+/// A convolution as patches and matrix products, on any back end. It times its two parts itself.
+std::unique_ptr<ConvPlan> make_im2col_plan(const Context& context, const Geometry& layer,
+                                           const ConvShape& shape);
+
+}  // namespace gpugap::conv

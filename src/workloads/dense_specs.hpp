@@ -1,0 +1,27 @@
+#pragma once
+
+#include "workloads/specs.hpp"
+
+// What the specs of conv, gemm and reduce have in common.
+namespace gpugap {
+
+Key size_key(std::string name, std::string help, std::optional<Value> fallback = std::nullopt);
+Key flag_key(std::string name, Defines defines, bool fallback, std::string help);
+/// `own`, then precision, tensor_cores, data, allocate and the keys of every workload.
+std::vector<Key> with_dense_keys(std::vector<Key> own);
+
+/// On a CPU, where narrow precisions may run as fp32, this errs on the large side.
+double element_bytes(const Parameters& run);
+/// `arrays` on the device, `moved` of them also on the host if `data` says so, and room to measure
+/// the limits.
+MemoryNeed dense_memory(const Parameters& run, double arrays, double moved);
+/// More ranks than that would idle, where threads would not.
+std::int64_t one_rank_per_item(const Parameters& run);
+
+/// Allocating once, resident data and tensor cores.
+std::vector<Remedy> first_dense_remedies(const Parameters& run,
+                                         const std::string& tensor_core_call);
+/// fp32, on a device that was measured to be far slower at fp64.
+void add_precision_remedy(const Headroom& headroom, std::vector<Remedy>& remedies);
+
+}  // namespace gpugap
