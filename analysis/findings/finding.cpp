@@ -154,9 +154,10 @@ std::string kernel_evidence(const std::string& id, const Run& run) {
 /// Some causes, such as an awkward size, show in no routine. The measurement is their evidence.
 std::optional<Finding> from_measurement(const std::string& id, const Subject& subject,
                                         const Measured& measured) {
-  constexpr double least_gain = 0.15;
-  if (measured.after == nullptr || measured.saves_s < least_gain * *measured.before->wall_s)
-    return std::nullopt;
+  if (measured.after == nullptr) return std::nullopt;
+  const std::string by_kernels = kernel_evidence(id, *measured.before);
+  const double least_gain = by_kernels.empty() ? 0.15 : 0.05;
+  if (measured.saves_s < least_gain * *measured.before->wall_s) return std::nullopt;
   // A search also spares the host some microseconds in each call, which is no better algorithm.
   if (id == "slow_algorithm" && measured.saves_s < 10e-6) return std::nullopt;
   const std::vector<const Routine*> steps = steps_in(subject.run, nullptr);
@@ -181,8 +182,7 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
                  .evidence = fmt::format("With {} it takes {}, and with {} only {}.{}",
                                          measured.before->parameters.only(keys).label(),
                                          format_seconds(*measured.before->wall_s), changes.label(),
-                                         format_seconds(*measured.after->wall_s),
-                                         kernel_evidence(id, *measured.before)),
+                                         format_seconds(*measured.after->wall_s), by_kernels),
                  .remedy = measured_fix(measured, subject.run)};
 }
 

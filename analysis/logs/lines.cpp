@@ -32,6 +32,20 @@ void strip_label(Line& line) {
   line.task = Scanner(text.substr(digits, end - digits)).integer().value_or(0);
 }
 
+/// As grep --color and a saved terminal leave them. One that the piece cuts off waits for the next.
+void strip_colours(std::string& text) {
+  if (text.find('\x1b') == std::string::npos) return;
+  std::string plain;
+  std::size_t from = 0;
+  for (auto at = text.find("\x1b["); at != std::string::npos; at = text.find("\x1b[", at + 1)) {
+    const auto end = text.find_first_not_of("0123456789;", at + 2);
+    if (end == std::string::npos || (text[end] != 'm' && text[end] != 'K')) continue;
+    plain.append(text, from, at - from);
+    from = end + 1;
+  }
+  text = plain.append(text, from);
+}
+
 void clean(Line& line) {
   std::string_view& text = line.text;
   while (!text.empty() && (is_blank(text.front()) || text.front() == '>')) text.remove_prefix(1);
@@ -55,6 +69,7 @@ void for_each_line(InputStream& input, const std::function<void(const Line&)>& v
       decoder.finish(text);
       text += '\n';
     }
+    strip_colours(text);
     std::string_view rest = text;
     for (auto end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
       Line line{.text = rest.substr(0, end), .number = ++number};

@@ -198,6 +198,7 @@ std::string hint_for(std::string_view line) {
   if (contains(line, "\u201c") || contains(line, "\u201d") || contains(line, "\u2018")) {
     return " (it has curly quotes; use plain ones)";
   }
+  if (line.starts_with("```")) return " (remove the Markdown fence around the case)";
   const auto equals = line.find('=');
   const auto value = equals == std::string_view::npos ? "" : trim(line.substr(equals + 1));
   if (!value.empty() && std::isalpha(static_cast<unsigned char>(value.front())) != 0) {

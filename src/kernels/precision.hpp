@@ -73,12 +73,6 @@ struct Array {
     if (precision != Precision::fp64) return set_narrow(i, static_cast<float>(value));
     reinterpret_cast<double*>(data)[i] = value;
   }
-  /// In fp32 unless the array is fp64, since many GPUs are slow at that.
-  GPUGAP_ANYWHERE void add(Index i, Array other, Index j) const {
-    if (precision == Precision::fp64) return set(i, get(i) + other.get(j));
-    set_narrow(i, get_narrow(i) + other.get_narrow(j));
-  }
-
   GPUGAP_ANYWHERE float get_narrow(Index i) const {
     if (bytes_of(precision) == 4) return reinterpret_cast<const float*>(data)[i];
     return from_half(reinterpret_cast<const std::uint16_t*>(data)[i], precision);

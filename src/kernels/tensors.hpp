@@ -47,12 +47,28 @@ struct FillTensor {
   }
 };
 
+/// Over (pair of items, offset). Two loads in flight make it about as fast as a framework's.
 struct AddBias {
   Tensor tensor;
   Array bias;
 
-  GPUGAP_ANYWHERE void operator()(Index item, Index offset) const {
-    tensor.array.add(item * tensor.item_size() + offset, bias, tensor.channel_at(offset));
+  GPUGAP_ANYWHERE void operator()(Index pair, Index offset) const {
+    const Index first = 2 * pair * tensor.item_size() + offset;
+    const Index second = 2 * pair + 1 < tensor.items ? first + tensor.item_size() : first;
+    const Index channel = tensor.channel_at(offset);
+    const Array& y = tensor.array;
+    // In fp32 unless the tensor is fp64, since many GPUs are slow at that.
+    if (y.precision == Precision::fp64) {
+      const double later = y.get(second) + bias.get(channel);
+      y.set(first, y.get(first) + bias.get(channel));
+      y.set(second, later);
+    } else {
+      const float shift = bias.get_narrow(channel);
+      const float earlier = y.get_narrow(first);
+      const float later = y.get_narrow(second);
+      y.set_narrow(first, earlier + shift);
+      y.set_narrow(second, later + shift);
+    }
   }
 };
 

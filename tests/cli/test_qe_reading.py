@@ -73,6 +73,7 @@ SAVED_AS = {
     "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
     "latin-1 no-break spaces": lambda text: text.replace(" ", "\u00a0").encode("latin-1"),
     "double spaced": lambda text: text.replace("\n", "\n\n"),
+    "coloured": lambda text: re.sub("(h_psi|WALL)", "\x1b[01;31m\x1b[K\\1\x1b[m", text),
     "quoted": lambda text: each_line(text, "> > {}"),
     "srun --label": lambda text: each_line(text, "  0: {}\n 17: UCX WARN CPU 3: 5 GPU busy"),
     "tagged": lambda text: each_line(text, "[1,0]<stdout>:{}"),

@@ -80,7 +80,7 @@ class ConvWorkload final : public Workload {
     if (has_bias_ && !fuses_bias_) {
       const auto timed = profile().scope(bias_pass_, device().clock());
       const Tensor& y = stored_[conv::y_input];
-      device().launch(y.items, y.item_size(), kernels::AddBias{y, bias_.array});
+      device().launch(divide_up(y.items, 2), y.item_size(), kernels::AddBias{y, bias_.array});
     }
     if (!host_filter_.empty()) sum_filter_over_ranks();
     operands_.end_pass();
