@@ -30,6 +30,10 @@ endfunction()
 if(GPUGAP_FALLBACK_PREFIX)
   list(APPEND CMAKE_SYSTEM_PREFIX_PATH "${GPUGAP_FALLBACK_PREFIX}")
 endif()
+# Those libraries bring a newer libstdc++, which the loader finds beside them and the linker does not.
+if(GPUGAP_FALLBACK_PREFIX AND EXISTS "${GPUGAP_FALLBACK_PREFIX}/lib")
+  add_link_options(LINKER:--allow-shlib-undefined)
+endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3 QUIET COMPONENTS CXX)
@@ -43,15 +47,14 @@ gpugap_need(fftw FFTW3_FOUND "${FFTW3_fftw3_omp_LIBRARY}")
 
 find_package(LAPACK QUIET)
 set(tuned_blas ${LAPACK_FOUND})
-if(LAPACK_FOUND AND NOT BLA_VENDOR)
-  # Debian's reference BLAS is tens of times too slow to be a fair baseline.
+if(LAPACK_FOUND AND BLA_VENDOR STREQUAL "All")
+  # Debian's reference BLAS is tens of times too slow to be a fair baseline. CMake settles for it
+  # only when it finds no other.
   list(GET BLAS_LIBRARIES 0 blas_file)
   if(EXISTS "${blas_file}")
     file(REAL_PATH "${blas_file}" blas_file)
     if(blas_file MATCHES "^/usr/lib/[^/]+/blas/libblas")
-      set(BLA_VENDOR OpenBLAS)
-      find_package(LAPACK QUIET)
-      set(tuned_blas ${LAPACK_FOUND})
+      set(tuned_blas OFF)
     endif()
   endif()
 endif()

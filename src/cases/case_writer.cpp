@@ -1,6 +1,7 @@
 #include "cases/case_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/text.hpp"
 
