@@ -28,7 +28,7 @@ target_compile_options(mpi_tests PRIVATE -O1)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 foreach(ranks 1 2 3 4)
   add_test(NAME mpi_${ranks}_ranks
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_loopback" "${MPIEXEC_EXECUTABLE}" -n ${ranks}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_loopback" mpirun -n ${ranks}
             $<TARGET_FILE:mpi_tests> --gtest_brief=1)
   set_tests_properties(mpi_${ranks}_ranks PROPERTIES TIMEOUT 300)
 endforeach()
