@@ -12,7 +12,8 @@ gpugap_library(compare FOLDER compare
   PUBLIC gpugap_results)
 
 gpugap_library(findings FOLDER findings
-  SOURCES finding.cpp granularity.cpp host_work.cpp overheads.cpp oversubscription.cpp subject.cpp
+  SOURCES finding.cpp granularity.cpp host_work.cpp measured.cpp overheads.cpp
+          oversubscription.cpp subject.cpp
   PUBLIC gpugap_results
   PRIVATE gpugap_compare gpugap_logs)
 

@@ -130,7 +130,8 @@ class Job {
     done_ = decode_results(everyone_.all().broadcast(encode_results(summaries), 0), output()).runs;
   }
 
-  /// Measures a run unless an earlier job has. A remedy comes with the run that it should beat.
+  /// Measures a run unless an earlier job has, or it comes with a reason to skip it. A remedy comes
+  /// with the run that it should beat.
   Run obtain(Run run, const Run* to_beat) {
     progress_->begin(run.id, run.is_remedy());
     if (const Run* earlier = find_run(done_, run.id)) {
@@ -143,12 +144,12 @@ class Job {
     run.device = run.parameters.is("device", "gpu") ? Device::gpu : Device::cpu;
     run.parameters = booking.parameters;
     run.work_keys = spec_->work_keys();
-    if (booking.skipped.empty()) {
+    if (run.reason.empty()) run.reason = booking.skipped;
+    if (run.reason.empty()) {
       run = measure(*launch_, *spec_, booking, std::move(run), *progress_);
       cross_check(run);
     } else {
       run.status = Status::skipped;
-      run.reason = booking.skipped;
     }
     run.remedy.kept = to_beat != nullptr && beats(run, *to_beat);
     if (run.verified == false) failed_ = true;
@@ -176,22 +177,32 @@ class Job {
     Parameters kept;
     std::set<std::string> offered;
     std::set<std::string> measured{""};
+    // From the runs' own figures, which are the same on every rank and after --resume.
+    double seconds_left = 30 * std::max(asked.number("max_seconds"), 1.0);
     while (const auto remedy = next_remedy(best, offered)) {
       const Parameters changes = news_in(kept.with(remedy->changes), variant.parameters);
       if (!measured.insert(changes.label()).second) continue;
       const std::string suffix = "+" + changes.label();
       const bool builds_on = !remedy->alternative && !remedy->alters_answer;
-      const Run run = obtain({.id = variant.id + suffix,
-                              .name = variant.name + suffix,
-                              .remedy = {.of = variant.id,
-                                         .after = best.id,
-                                         .finding = remedy->finding,
-                                         .text = remedy->text,
-                                         .changes = remedy->changes,
-                                         .alters_answer = remedy->alters_answer},
-                              .parameters = asked.with(changes),
-                              .swept_keys = variant.swept_keys},
-                             builds_on ? &best : nullptr);
+      const Run run = obtain(
+          {.id = variant.id + suffix,
+           .name = variant.name + suffix,
+           .reason =
+               seconds_left > 0
+                   ? ""
+                   : "the time for remedies is spent; raise max_seconds, or scale the case down",
+           .remedy = {.of = variant.id,
+                      .after = best.id,
+                      .finding = remedy->finding,
+                      .text = remedy->text,
+                      .changes = remedy->changes,
+                      .alters_answer = remedy->alters_answer},
+           .parameters = asked.with(changes),
+           .swept_keys = variant.swept_keys},
+          builds_on ? &best : nullptr);
+      if (!remedy->alternative)
+        seconds_left -= run.setup_s.value_or(0) +
+                        run.wall_s.value_or(0) * static_cast<double>(run.samples_s.size() + 2);
       if (run.remedy.kept) {
         best = run;
         kept = changes;

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "cases/run_list.hpp"
 #include "support/error.hpp"
 #include "workloads/specs.hpp"
@@ -100,6 +102,35 @@ TEST(Cases, RefusesASweepPastTheLimitWithoutListingIt) {
   const std::string sweep =
       "[sweep]\nbatch = " + values + "]\nseed = " + values + "]\nthreads = " + values + "]";
   EXPECT_NE(refusal(fft(sweep)).find("limit of 100000 runs"), std::string::npos);
+}
+
+Names findings_offered(const WorkloadSpec& spec, const std::string& parameters,
+                       const Parameters& details) {
+  Names findings;
+  const auto run = runs_of("workload = '" + spec.name + "'\n[parameters]\nranks = 1\n" + parameters)
+                       .at(1)
+                       .parameters;
+  for (const Remedy& remedy : spec.remedies(run, {.details = details}))
+    findings.push_back(remedy.finding);
+  return findings;
+}
+
+TEST(Specs, Fp32IsOfferedOnlyWhereFp64WasMeasuredToBeWeak) {
+  const std::string product = "m = 64\nn = 64\nk = 64\nprecision = 'fp64'";
+  EXPECT_EQ(findings_offered(gemm_spec(), product, {{"fp32_over_fp64", 32.0}}).back(), "weak_fp64");
+  EXPECT_NE(findings_offered(gemm_spec(), product, {{"fp32_over_fp64", 2.0}}).back(), "weak_fp64");
+}
+
+TEST(Specs, AConvolutionThatTakesSecondsIsSearchedFirst) {
+  const std::string layer = "channels_in = 8\nchannels_out = 8\nimage = [9, 9]\nfilter = [3, 3]";
+  const auto searches_first = [&](double gb_per_s) {
+    const Names findings =
+        findings_offered(conv_spec(), layer, {{"bytes", 4e9}, {"gb_per_s", gb_per_s}});
+    return std::ranges::find(findings, "slow_algorithm") <
+           std::ranges::find(findings, "layout_conversion");
+  };
+  EXPECT_TRUE(searches_first(2));
+  EXPECT_FALSE(searches_first(200));
 }
 
 TEST(Specs, TheRounderFftSizeIsTheNextWithSmallFactors) {

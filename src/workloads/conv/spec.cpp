@@ -148,7 +148,10 @@ std::vector<Remedy> remedies(const Parameters& run, const Headroom& headroom) {
                                      "space. PyTorch: does so, for "
                                      "shapes that repeat."});
   if (run.is("algorithm", "im2col")) return list;
-  add_shape_remedies(run, 0, list);
+  // With a pass of seconds, the search comes first: each try ahead of it would take as long.
+  const auto recorded = [&](const char* key) { return headroom.details.find_as<double>(key); };
+  const bool takes_seconds = recorded("bytes").value_or(0) > 1e9 * recorded("gb_per_s").value_or(0);
+  if (!takes_seconds) add_shape_remedies(run, 0, list);
   const std::string search = "PyTorch: torch.backends.cudnn.benchmark = True.";
   const Geometry layer(run);
   // The legacy calls reach FFT algorithms that the graph API's heuristics leave out.

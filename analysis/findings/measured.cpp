@@ -1,0 +1,120 @@
+#include "findings/measured.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compare/attribution.hpp"
+#include "results/statistics.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+namespace {
+
+/// All that sets a try apart from its variant, the steps below it included.
+Names settings_of(const Run& tried, const Run& variant) {
+  Names settings;
+  for (const auto& [key, value] : tried.parameters) {
+    const bool follows =
+        (key == "threads" || key == "decomposition") && !tried.remedy.changes.contains(key);
+    if (!follows && !variant.parameters.is(key, value))
+      settings.push_back(key + "=" + to_string(value));
+  }
+  return settings;
+}
+
+std::string kernel_evidence(const std::string& id, const Run& run) {
+  if (id == "tensor_cores_unused" && run.details.is("tensor_cores_used", false))
+    return " Its kernels use no tensor cores.";
+  const Names kernels = run.details.find_as<Names>("kernels").value_or(Names());
+  const auto converts = [](const std::string& kernel) {
+    return contains(kernel, "nchwToNhwc") || contains(kernel, "nhwcToNchw");
+  };
+  if (id == "layout_conversion" && std::ranges::any_of(kernels, converts))
+    return " The library launches kernels that convert the layout.";
+  return "";
+}
+
+}  // namespace
+
+std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& all) {
+  std::map<std::string, Measured> by_finding;
+  std::map<std::string, std::vector<const Run*>> others;
+  for (const Run& tried : all) {
+    const Run* before = tried.remedy.of == run.id ? find_run(all, tried.remedy.after) : nullptr;
+    if (before == nullptr || !tried.is_timed()) continue;
+    Measured& measured = by_finding[tried.remedy.finding];
+    if (!tried.remedy.kept) others[tried.remedy.finding].push_back(&tried);
+    if (!beats(tried, *before)) continue;
+    const double saves_s = *before->wall_s - *tried.wall_s;
+    const bool builds_on =
+        tried.remedy.kept && measured.after != nullptr && measured.after->remedy.kept;
+    if (!builds_on && !tried.remedy.kept && saves_s <= measured.saves_s) continue;
+    if (!builds_on) measured = {.before = before};
+    // A step that sets a key again replaces the advice that set it before.
+    if (builds_on && std::ranges::any_of(tried.remedy.changes, [&](const auto& change) {
+          return measured.after->remedy.changes.contains(change.first);
+        })) {
+      measured.texts.pop_back();
+    }
+    measured.after = &tried;
+    measured.saves_s += saves_s;
+    measured.texts.push_back(tried.remedy.text);
+  }
+  for (auto& [id, measured] : by_finding) {
+    for (const Run* other : others[id]) {
+      if (measured.after == nullptr || other == measured.after ||
+          other->remedy.after != measured.before->id)
+        continue;
+      measured.texts.push_back(fmt::format("(With {} instead, it takes {}.)",
+                                           other->remedy.changes.label(),
+                                           format_seconds(*other->wall_s)));
+    }
+  }
+  return by_finding;
+}
+
+Finding::Fix measured_fix(const Measured& measured, const Run& variant) {
+  return {.text = fmt::format("{} Rerun it with --set {}.", join(measured.texts, " "),
+                              join(settings_of(*measured.after, variant), " --set ")),
+          .basis = Basis::measured,
+          .saves_s = measured.saves_s,
+          .run = measured.after->id,
+          .alters_answer = measured.after->remedy.alters_answer};
+}
+
+std::optional<Finding> from_measurement(const std::string& id, const Subject& subject,
+                                        const Measured& measured) {
+  if (measured.after == nullptr) return std::nullopt;
+  const std::string by_kernels = kernel_evidence(id, *measured.before);
+  const double least_gain = by_kernels.empty() ? 0.15 : 0.05;
+  if (measured.saves_s < least_gain * *measured.before->wall_s) return std::nullopt;
+  // A search also spares the host some microseconds in each call, which is no better algorithm.
+  if (id == "slow_algorithm" && measured.saves_s < 10e-6) return std::nullopt;
+  const std::vector<const Routine*> steps = steps_in(subject.run, nullptr);
+  const auto largest = std::ranges::max_element(steps, {}, &Routine::seconds);
+  std::string routine = largest == steps.end() ? "" : (*largest)->name;
+  for (const Kind kind : {Kind::fft, Kind::blas, Kind::conv}) {
+    if (const auto work = subject.of_kind(kind); !work.empty() && work[0]->role == Role::step)
+      routine = work[0]->name;
+  }
+  // A routine that the remedy did away with is what it was about.
+  for (const Routine* step : steps) {
+    if (measured.before->routine(step->name) != nullptr &&
+        measured.after->routine(step->name) == nullptr)
+      routine = step->name;
+  }
+  const Parameters& changes = measured.after->remedy.changes;
+  Names keys;
+  for (const auto& [key, value] : changes) keys.push_back(key);
+  return Finding{.id = id,
+                 .routine = routine,
+                 .lost_s = measured.saves_s,
+                 .evidence = fmt::format("With {} it takes {}, and with {} only {}.{}",
+                                         measured.before->parameters.only(keys).label(),
+                                         format_seconds(*measured.before->wall_s), changes.label(),
+                                         format_seconds(*measured.after->wall_s), by_kernels),
+                 .remedy = measured_fix(measured, subject.run)};
+}
+
+}  // namespace gpugap
