@@ -50,12 +50,20 @@ def test_the_crossover_is_where_the_stored_times_cross():
     document = json.loads(gpugap("compare", CROSSOVER, "--format", "json").stdout)
     found = by("candidate", document["crossovers"])["gpu"]
 
-    def gpu_over_cpu(grid):
-        runs = [run for run in show(CROSSOVER) if run["parameters"]["grid"] == grid]
-        fastest = min(run["wall_s"] for run in runs if run["device"] == "cpu")
-        return by("name", runs)["gpu"]["wall_s"] / fastest
+    runs = show(CROSSOVER)
 
-    assert gpu_over_cpu(found["wins_from"]) < 0.97 < gpu_over_cpu(found["last_not_won"])
+    def lead_over_scatter(grid):
+        here = [run for run in runs if run["parameters"]["grid"] == grid]
+        cpu = min((run for run in here if run["device"] == "cpu"), key=lambda run: run["wall_s"])
+        gpu = by("name", here)["gpu"]
+        deviations = [np.abs(np.array(run["samples_s"]) - run["wall_s"]) for run in (cpu, gpu)]
+        scatter = 1.4826 * np.hypot(*map(np.median, deviations))
+        return (cpu["wall_s"] - gpu["wall_s"]) / scatter
+
+    larger = [
+        run["parameters"]["grid"] for run in runs if run["parameters"]["grid"] >= found["wins_from"]
+    ]
+    assert lead_over_scatter(found["last_not_won"]) < 1 < min(map(lead_over_scatter, larger))
     text = gpugap("compare", CROSSOVER).stdout
     assert "gpu starts to win at grid " + "x".join(map(str, found["wins_from"])) in text
 
