@@ -11,7 +11,8 @@ std::vector<Vector> place_atoms(const Cell& cell, const Parameters& parameters) 
   const auto spacing = [&](std::size_t axis) {
     return cell.lengths.at(axis) / static_cast<double>(sites.at(axis));
   };
-  while (points_of(sites) < count) ++sites.at(std::ranges::max({0UL, 1UL, 2UL}, {}, spacing));
+  constexpr std::array<std::size_t, 3> axes{0, 1, 2};
+  while (points_of(sites) < count) ++sites.at(*std::ranges::max_element(axes, {}, spacing));
 
   std::vector<Vector> atoms;
   for (Index atom = 0; atom < count; ++atom) {
