@@ -113,7 +113,9 @@ std::optional<Symptom> load_imbalance(const Subject& subject) {
   const double others = mean(busy) - excess / static_cast<double>(busy.size() - 1);
   // A program's ranks do not start at quite the same moment.
   const double least_s = run.source == Source::driver ? 0 : 0.1;
-  if (excess < std::max(least_share * whole, least_s) || busy[rank] < least_lead * others)
+  // What the kept pass took beyond the median sample may be a passing hitch on that one rank.
+  const double lasting_s = run.breakdown_s ? std::min(busy[rank], subject.wall()) : busy[rank];
+  if (excess < std::max(least_share * whole, least_s) || lasting_s < least_lead * others)
     return std::nullopt;
 
   const Seat& seat = run.seats[rank];

@@ -130,6 +130,18 @@ def test_imbalance_is_found_where_planes_do_not_divide_and_not_in_noise():
     assert found == {"cpu[grid=24x24x24]"}  # Half of 16 ranks have two planes, and half have one.
 
 
+def set_busy_times(path, seconds):
+    """Of the pass with timers on, in which the ranks wait for the slowest."""
+    with h5py.File(path, "r+") as file:
+        run = file[CPU]
+        table = np.zeros(run["by_rank/wall_s"].shape)
+        names = list(run["routines/name"].asstr())
+        table[:, names.index("fft")] = seconds
+        table[:, names.index("wait")] = max(seconds) - table[:, names.index("fft")]
+        run["by_rank/wall_s"][...] = table
+        run.attrs["breakdown_s"] = max(seconds)
+
+
 def test_a_node_that_is_slow_as_a_whole_is_named(tmp_path):
     path = results(tmp_path / "slow.h5", 2, 0.2, 1)
     with h5py.File(path, "r+") as file:
@@ -137,16 +149,18 @@ def test_a_node_that_is_slow_as_a_whole_is_named(tmp_path):
         run["ranks/host"][...] = np.array(
             ["good"] * 12 + ["bad"] * 4, dtype=run["ranks/host"].dtype
         )
-        table = np.zeros(run["by_rank/wall_s"].shape)
-        names = list(run["routines/name"].asstr())
-        table[:, names.index("fft")] = [0.1] * 12 + [0.19, 0.2, 0.19, 0.19]
-        table[:, names.index("wait")] = 0.2 - table[:, names.index("fft")]
-        run["by_rank/wall_s"][...] = table
-        run.attrs["breakdown_s"] = 0.2
+    set_busy_times(path, [0.1] * 12 + [0.19, 0.2, 0.19, 0.19])
     finding = by("id", show(path)[0]["findings"])["load_imbalance"]
     assert finding["lost_s"] == pytest.approx(0.2 - (1.2 + 0.77) / 16)
     assert finding["evidence"].startswith("Rank 13 on bad is the slowest of 16")
     assert "--exclude=bad" in finding["remedy"]["text"]
+
+
+@pytest.mark.parametrize(("median_s", "found"), [(0.2, True), (0.12, False)])
+def test_a_hitch_in_the_timed_pass_alone_is_no_imbalance(tmp_path, median_s, found):
+    path = results(tmp_path / "hitch.h5", 2, median_s, 1)
+    set_busy_times(path, [0.1] * 15 + [0.2])
+    assert ("load_imbalance" in finding_ids(show(path)[0])) == found
 
 
 def test_threads_beyond_the_cpus_are_a_finding(job):
