@@ -48,9 +48,9 @@ def layer(random: Random, window: int, **keys: object) -> Json:
 
 
 def huge_layer(random: Random) -> tuple[Json, Json]:
-    sizes = {"image": [513, 513], "batch": random.randrange(65, 71), "channels_in": 128}
-    way = {"layout": "nchw", "precision": "bf16", "algorithm": "heuristic", "split": 2}
-    healthy = layer(random, 3, **sizes, stride=2, padding=0, **way)
+    """Depthwise, since cuDNN 9.14's other kernels are as fast past 2^31 elements as below."""
+    sizes = {"image": [513, 513], "batch": random.randrange(65, 80), "channels_in": 128}
+    healthy = layer(random, 3, **sizes, groups=128, stride=2, padding=0, split=2)
     return healthy, {"split": 1}
 
 
