@@ -35,7 +35,8 @@ def gpugap_seconds(n: int, ranks: int, *keys: str) -> float:
             *keys,
         ]
     )
-    (run,) = run_case(case, mpirun(ranks, "--bind-to", "core"), "--require-gpu", "--no-remedies")
+    launcher = mpirun(ranks, "--bind-to", "core" if ranks > 1 else "none")
+    (run,) = run_case(case, launcher, "--require-gpu", "--no-remedies")
     return float(run["wall_s"])
 
 
@@ -87,6 +88,7 @@ def cupy_seconds(n: int) -> float:
 def cpu_rows(n: int, rounds: int) -> list[list[str]]:
     ways: dict[str, Callable[[], float]] = {
         "gpugap": partial(gpugap_seconds, n, CORES),
+        "gpugap, as threads": partial(gpugap_seconds, n, 1),
         "threaded FFTW": partial(threaded_fftw_seconds, n),
     }
     if (PEERS / "fftw_mpi_peer").exists():

@@ -10,13 +10,14 @@ gpugap_library(platform FOLDER platform ALL_SOURCES
 gpugap_library(kernels FOLDER kernels PUBLIC gpugap_support)
 
 gpugap_library(backends FOLDER backends
-  SOURCES gpu_module.cpp cpu/backend.cpp cpu/blocked_fft.cpp cpu/factored_columns.cpp cpu/fft.cpp
-          cpu/fftw_plan.cpp cpu/launch.cpp cpu/linear_algebra.cpp cpu/memory.cpp
-          cpu/tensors.cpp
+  SOURCES gpu_module.cpp cpu/backend.cpp cpu/blocked_fft.cpp cpu/butterflies.cpp cpu/fft.cpp
+          cpu/fftw_plan.cpp cpu/launch.cpp cpu/linear_algebra.cpp cpu/memory.cpp cpu/row_fft.cpp
+          cpu/streaming.cpp cpu/strip_fft.cpp           cpu/tensors.cpp
   PUBLIC gpugap_kernels gpugap_timing
   PRIVATE FFTW3::fftw LAPACK::LAPACK OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Nothing reads errno after arithmetic, and setting it keeps sqrt from being inlined.
 target_compile_options(gpugap_backends PRIVATE -fno-math-errno)
+set_source_files_properties(backends/cpu/butterflies.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(OneDNN_FOUND)
   target_sources(gpugap_backends PRIVATE backends/cpu/convolution.cpp)

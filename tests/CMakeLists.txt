@@ -25,7 +25,7 @@ stand_in(faulty_files faulty_files)
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
 add_executable(mpi_tests ${mpi_sources})
 target_link_libraries(mpi_tests PRIVATE gpugap_workloads gpugap_doubles gpugap_warnings GTest::gtest
-  MPI::MPI_CXX)
+  FFTW3::fftw MPI::MPI_CXX OpenMP::OpenMP_CXX)
 if(TARGET FFTW3::mpi)
   target_link_libraries(mpi_tests PRIVATE FFTW3::mpi)
   target_compile_definitions(mpi_tests PRIVATE GPUGAP_HAVE_FFTW_MPI)

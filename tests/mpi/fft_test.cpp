@@ -85,10 +85,11 @@ TEST_P(Fft, GridsThatOutgrowTheCacheMatchADirectDft) {
                 {"batch", Index{2}},
                 {"precision", "fp32"},
                 {"exchange", "shared"}});
-  // Lengths of two and three coprime factors, which planes and panels take in another order.
-  for (const char* precision : {"fp64", "fp32"})
-    expect_right(
-        {{"grid", Integers{210, 60, 90}}, {"precision", precision}, {"exchange", "shared"}});
+  // Planes that end within a group of rows and within a strip, and prime lengths.
+  for (const Integers& grid : {Integers{210, 63, 91}, {131, 131, 67}}) {
+    for (const char* precision : {"fp64", "fp32"})
+      expect_right({{"grid", grid}, {"precision", precision}, {"exchange", "shared"}});
+  }
 }
 
 TEST_P(Fft, EitherWayOfStoringGivesTheSameSpectrum) {
@@ -113,7 +114,7 @@ TEST_P(Fft, EitherWayOfStoringGivesTheSameSpectrum) {
 TEST_P(Fft, PlanesWithABandOfRowsMatchADirectDft) {
   if (GetParam() != "cpu") GTEST_SKIP() << "only a host leaves rows out";
   for (const auto& [rows, columns, band] :
-       {std::array<Index, 3>{45, 45, 11}, {18, 7, 4}, {32, 20, 0}, {27, 30, 6}, {9, 1, 4}}) {
+       {std::array<Index, 3>{45, 45, 11}, {18, 7, 4}, {32, 20, 0}, {27, 34, 6}, {9, 1, 4}}) {
     const Index size = rows * columns;
     const auto is_in_band = [rows = rows, band = band](Index row) {
       return std::min(row, rows - row) <= band;

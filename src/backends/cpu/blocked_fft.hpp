@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/cpu/factored_columns.hpp"
+#include "backends/cpu/row_fft.hpp"
 
 // Long strides defeat the cache, most of all at powers of two. These transforms work in a block of
 // each thread's own, whose rows are an odd number of cache lines apart.
@@ -17,18 +17,18 @@ class ColumnTransform final : public RowTransform {
   std::string method() const;
 
  private:
-  void gather(const FftRows& in, Range bytes, std::byte* panel) const;
-  void scatter(const FftRows& out, Range bytes, const std::byte* panel, bool past_cache) const;
+  void transform_panel(const FftRows& in, const FftRows& out, Range bytes) const;
 
   Index length_;
   Index element_bytes_;
   Index row_bytes_;
-  Index panel_width_;
+  Index panel_bytes_;
+  Index stride_bytes_;
   int threads_;
   bool outgrows_cache_;
   bool past_cache_ = true;
-  FactoredColumns tile_;
-  Buffer panels_;
+  StripFft columns_;
+  Buffer blocks_;
   FftRows contiguous_;
 };
 
@@ -44,28 +44,22 @@ class PlaneTransform {
   std::string method() const;
 
  private:
-  /// Rows that one call transforms, and where they start in the plane and in the block.
-  struct RowGroup {
-    FftwPlan plan;
-    Index in_plane, in_block;
-  };
-
-  void plan_rows(const FftShape& shape, Direction direction);
-  void rows_then_columns(std::byte* in, std::byte* block, std::byte* out) const;
+  void rows_then_columns(const std::byte* in, std::byte* block, std::byte* out) const;
   void columns_then_rows(const std::byte* in, std::byte* block, std::byte* out) const;
-  void transform_columns(std::byte* block) const;
+  template <class From, class To>
+  void transform_rows(std::byte* block, const From& from, const To& to) const;
 
   Index batch_;
-  Index rows_;
+  Index height_;
   Index row_bytes_;
   Index padded_bytes_;
   Range empty_rows_;
   bool rows_last_;
   int threads_;
   bool past_cache_;
-  Index strip_bytes_;
-  FactoredColumns strip_;
-  std::vector<RowGroup> row_groups_;
+  StripFft columns_;
+  RowFft rows_;
+  Index thread_bytes_;  ///< A block, and after it the rows' strip.
   Buffer blocks_;
 };
 

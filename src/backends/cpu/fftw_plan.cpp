@@ -97,7 +97,7 @@ FftwPlan::FftwPlan(const FftShape& shape, Direction direction, int threads)
                 threads);
 }
 
-FftwPlan::FftwPlan(const FftLines& lines, Direction direction, std::vector<Index> factors)
+FftwPlan::FftwPlan(const FftLines& lines, Direction direction)
     : precision_(lines.precision),
       real_(false),
       forward_(direction == Direction::forward),
@@ -108,15 +108,7 @@ FftwPlan::FftwPlan(const FftLines& lines, Direction direction, std::vector<Index
   const Index bytes = (reach(lines.along) + reach(lines.across) + 1) * complex_bytes(precision_);
   const auto make =
       precision_ == Precision::fp64 ? &FftwPlan::plan<Double> : &FftwPlan::plan<Single>;
-  if (factors.empty()) factors = {lines.along.n};
-  std::vector<fftw_iodim64> dimensions;
-  Index inner = lines.along.n;
-  for (const Index factor : factors) {
-    inner /= factor;
-    dimensions.push_back({factor, inner * lines.along.is, inner * lines.along.os});
-  }
-  dimensions.push_back(lines.across);
-  (this->*make)(dimensions, bytes, lines.in_place, 1);
+  (this->*make)({lines.along, lines.across}, bytes, true, 1);
 }
 
 template <class Api>

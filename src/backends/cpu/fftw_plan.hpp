@@ -10,12 +10,11 @@ namespace gpugap::cpu {
 
 inline constexpr Index fftw_alignment = 16;  ///< In bytes.
 
-/// Complex lines in arrays with any strides, which are counted in elements.
+/// Complex lines, transformed in place. The strides are counted in elements.
 struct FftLines {
   fftw_iodim64 along;
   fftw_iodim64 across;
   Precision precision = Precision::fp64;
-  bool in_place = false;
 };
 
 /// One FFTW plan, in one direction and either precision, for any arrays of the same alignment.
@@ -24,8 +23,7 @@ class FftwPlan {
  public:
   /// For a shape that is not interleaved.
   FftwPlan(const FftShape& shape, Direction direction, int threads);
-  /// Given `factors` of its length, each line is transformed as a grid of those lengths.
-  FftwPlan(const FftLines& lines, Direction direction, std::vector<Index> factors = {});
+  FftwPlan(const FftLines& lines, Direction direction);
 
   void execute(void* in, void* out) const;
   bool measured() const { return measured_; }
