@@ -116,7 +116,11 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
   // A search also spares the host some microseconds in each call, which is no better algorithm.
   if (id == "slow_algorithm" && measured.saves_s < 10e-6) return std::nullopt;
   const std::vector<const Routine*> steps = steps_in(subject.run, nullptr);
-  const auto largest = std::ranges::max_element(steps, {}, &Routine::seconds);
+  // Remedies that were kept before this one may have done away with the run's largest routine.
+  const auto largest = std::ranges::max_element(steps, {}, [&](const Routine* step) {
+    const Routine* then = measured.before->routine(step->name);
+    return then == nullptr ? 0 : then->seconds();
+  });
   std::string routine = largest == steps.end() ? "" : (*largest)->name;
   for (const Kind kind : {Kind::fft, Kind::blas, Kind::conv}) {
     if (const auto work = subject.of_kind(kind); !work.empty() && work[0]->role == Role::step)

@@ -57,6 +57,18 @@ TEST(Findings, QuoteWhatEachStepOfTheLadderSaved) {
   EXPECT_EQ(findings[1].remedy.saves_s, 1.5);
 }
 
+TEST(Findings, ALaterRemedyIsNotAboutARoutineThatHasGone) {
+  Runs runs{
+      run_of("gpu", Device::gpu, {timed("touch", Kind::other, 8), timed("move", Kind::other, 2)}),
+      remedy("once", "gpu", "first_touch", 2, true),
+      remedy("pinned", "once", "pageable_memory", 1, true)};
+  runs[1].routines[0].name = runs[2].routines[0].name = "move";
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  ASSERT_EQ(ids_of(findings), (Names{"first_touch", "pageable_memory"}));
+  EXPECT_EQ(findings[0].routine, "touch");
+  EXPECT_EQ(findings[1].routine, "move");
+}
+
 TEST(Findings, AChangeThatIsLaterUndoneIsNoCause) {
   Runs runs{run_of("gpu", Device::gpu, {timed("conv", Kind::conv, 10)}),
             remedy("other", "gpu", "layout_conversion", 7, true),
