@@ -3,14 +3,30 @@
 #include <algorithm>
 #include <tuple>
 
+#include "results/statistics.hpp"
+
 namespace gpugap {
 namespace {
+
+/// A routine's GPU time includes its idle gaps. Short calls that keep the GPU full give steady
+/// samples, and those that wait for the host do not.
+bool launches_set_the_pace(const Run& run) {
+  constexpr double short_call_s = 100e-6;
+  constexpr double steady_scatter = 0.01;
+  if (run.details.find_as<double>("launch_share") >= 0.5) return true;
+  std::int64_t calls = 0;
+  for (const Routine& routine : run.routines) {
+    if (routine.role != Role::total) calls += routine.gpu_calls.value_or(0);
+  }
+  return *run.wall_s < short_call_s * static_cast<double>(calls) &&
+         spread(run.samples_s) > steady_scatter * *run.wall_s;
+}
 
 /// Plans, allocations and new pages can take twice as long, and all else that the host paces a
 /// quarter longer.
 double wander_of(const Run& run) {
   const double scale = *run.wall_s / run.breakdown_s.value_or(*run.wall_s);
-  const bool launches_pace_it = run.details.find_as<double>("launch_share") >= 0.5;
+  const bool launches_pace_it = launches_set_the_pace(run);
   double system_s = 0;
   double steady_s = 0;
   for (const Routine& routine : run.routines) {

@@ -106,6 +106,24 @@ TEST(Compare, BetweenLaunchesOnlyTheGpusOwnWorkIsTakenToRepeat) {
   EXPECT_EQ(outcome(Kind::plan, 0.4, "second.h5"), Outcome::faster);
 }
 
+TEST(Compare, ShortGpuCallsMayWanderBetweenLaunchesIfTheirSamplesDo) {
+  const auto outcome = [](std::int64_t calls, double scatter) {
+    Runs runs;
+    for (const double seconds : {0.01, 0.012}) {
+      Routine products = timed("gemm", Kind::blas, seconds, calls);
+      products.gpu_s = seconds;
+      products.gpu_calls = calls;
+      runs.push_back(run_of("gpu", Device::gpu, {products}));
+      runs.back().samples_s = {seconds * (1 - scatter), seconds, seconds * (1 + scatter)};
+    }
+    runs[1].details["file"] = "second.h5";
+    return compare(runs[0], runs[1]).outcome;
+  };
+  EXPECT_EQ(outcome(1000, 0.01), Outcome::tie);
+  EXPECT_EQ(outcome(1000, 0.002), Outcome::slower);
+  EXPECT_EQ(outcome(10, 0.01), Outcome::slower);
+}
+
 TEST(Compare, SaysWhenASecondLaunchOfOneCaseDiffers) {
   gpugap::Run first = taking("cpu", Device::cpu, 1);
   gpugap::Run second = taking("cpu", Device::cpu, 2);
