@@ -66,9 +66,8 @@ std::string launch_name(const spool::Rank& rank) {
   if (rank.ranks > 1) {
     name = fmt::format("of{}", rank.ranks);
     // Under mpirun, only the ranks on other nodes than its own are in a Slurm step.
-    const bool srun = environment("OMPI_COMM_WORLD_RANK").empty() &&
-                      environment("HYDI_CONTROL_FD").empty() &&
-                      environment("SLURM_STEP_NUM_TASKS") == std::to_string(rank.ranks);
+    const bool srun =
+        !spool::under_mpirun() && environment("SLURM_STEP_NUM_TASKS") == std::to_string(rank.ranks);
     for (const char* part : {"SLURM_JOB_ID", srun ? "SLURM_STEP_ID" : "PMIX_NAMESPACE"}) {
       if (!environment(part).empty()) name += "-" + environment(part);
     }

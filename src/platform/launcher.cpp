@@ -19,10 +19,10 @@ bool is_set(const char* variable) { return !environment(variable).empty(); }
 
 Launcher launcher() {
   // Under mpirun, Slurm's variables describe mpirun's daemons, so they come last.
-  if (is_set("OMPI_COMM_WORLD_SIZE"))
-    return {"mpirun", number_in("OMPI_COMM_WORLD_RANK", 0), number_in("OMPI_COMM_WORLD_SIZE", 1)};
-  if (is_set("MPI_LOCALNRANKS"))
-    return {"mpirun", number_in("PMI_RANK", 0), number_in("PMI_SIZE", 1)};
+  if (spool::under_mpirun()) {
+    const auto [rank, ranks] = spool::launched_as();
+    return {"mpirun", rank, ranks};
+  }
   if (is_set("SLURM_STEP_NUM_TASKS") && !spool::typed_in_a_slurm_shell())
     return {"srun", number_in("SLURM_PROCID", 0), number_in("SLURM_STEP_NUM_TASKS", 1)};
   return {};

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
@@ -127,3 +128,16 @@ def test_a_driver_that_is_too_old_is_named(job, monkeypatch):
     monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD / "old_driver"), prepend=":")
     job.run("workload = 'fft'\n[parameters]\ngrid = [8]", "--require-gpu", ranks=2, status=1)
     assert job.done.stderr.count("the driver supports CUDA 11.2, and gpugap was built for") == 1
+
+
+@pytest.mark.parametrize(
+    "names", ["MV2_COMM_WORLD_RANK MV2_COMM_WORLD_SIZE", "PMI_RANK PMI_SIZE MPI_LOCALNRANKS"]
+)
+def test_the_mpirun_of_another_mpi_is_named(job, names):
+    if not shutil.which("ompi_info"):
+        pytest.skip("these launchers are foreign only to Open MPI")
+    job.case.write_text(SWEEP)
+    told = dict(zip(names.split(), "033", strict=False))
+    done = start(ON_LOOPBACK, GPUGAP, "run", job.case, env=told, cwd=job.folder, status=2)
+    assert "mpirun started 3 unconnected copies" in done.stderr
+    assert not job.output.exists()

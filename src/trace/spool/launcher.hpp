@@ -27,14 +27,18 @@ inline bool typed_in_a_slurm_shell() {
   return true;
 }
 
+/// Open MPI's, MVAPICH's or MPICH's.
+inline bool under_mpirun() {
+  return std::ranges::any_of(
+      std::array{"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"},
+      [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
 /// What the launcher told this process. Under mpirun, Slurm's variables describe mpirun's daemons,
 /// and a batch script has a SLURM_PROCID but no step.
 inline Rank launched_as() {
   constexpr long most_ranks = 1 << 24;
-  const bool under_mpirun = std::ranges::any_of(
-      std::array{"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"},
-      [](const char* name) { return std::getenv(name) != nullptr; });
-  if (!under_mpirun && typed_in_a_slurm_shell()) return {};
+  if (!under_mpirun() && typed_in_a_slurm_shell()) return {};
   for (const auto& [rank_name, ranks_name] : std::array{
            std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
            std::pair{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
