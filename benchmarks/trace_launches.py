@@ -1,49 +1,73 @@
 #!/usr/bin/env python3
 """Times three kernels, launched millions of times, bare and under `gpugap trace`.
 
-It needs the tests' programs. Nsight Systems is the peer, if `nsys` is on PATH.
+It needs the tests' programs. The peers are CUPTI alone, and Nsight Systems if `nsys` is on PATH.
 """
 
+import re
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from harness import BUILD, GPUGAP, print_table, runs_in, seconds_of
+from harness import GPUGAP, PEERS, print_table, runs_in, seconds_of
 
-PROGRAM = BUILD / "libexec" / "gpugap" / "traced_launches"
+PROGRAM = PEERS / "traced_launches"
 # The kernels' lengths on an H100 or H200.
 SHORT, LONG = 600, 9000
+CUPTI_ALONE: list[object] = ["env", f"CUDA_INJECTION64_PATH={PEERS / 'libcupti_peer.so'}"]
 
 
 def tracer(folder: Path, *options: str) -> list[object]:
     return [GPUGAP, "trace", "-o", folder / "run.h5", "--force", *options, "--"]
 
 
-def overheads(folder: Path, rounds: int, length: int, repeats: int, peer: bool) -> list[list[str]]:
-    """The ways take turns, since the host's speed wanders. Times are of the whole command."""
-    command = [PROGRAM, rounds, length]
-    ways: dict[str, list[object]] = {"bare": [], "gpugap trace": tracer(folder)}
-    times: dict[str, list[float]] = {name: [] for name in ways}
-    for _ in range(repeats):
-        for name, way in ways.items():
-            times[name].append(seconds_of([*way, *command]))
-            print(f"{name}: {times[name][-1]:.2f} s", file=sys.stderr)
+def loop_and_whole_seconds(command: list[object]) -> tuple[float, float]:
+    """The program's own time for its launches, and the command's."""
+    start = time.perf_counter()
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    whole = time.perf_counter() - start
+    loop = re.search(r"loop ([0-9.]+)", done.stderr + done.stdout)
+    if not loop:
+        raise SystemExit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
+    print(f"{command[0]}: {loop[1]} s of {whole:.2f} s", file=sys.stderr)
+    return float(loop[1]), whole
+
+
+def nsight_systems(folder: Path) -> dict[str, list[object]]:
+    options = ["-t", "cuda", "-s", "none", "-f", "true", "-o", folder / "nsys"]
+    return {"Nsight Systems": ["nsys", "profile", *options]} if shutil.which("nsys") else {}
+
+
+def overheads(
+    folder: Path, rounds: int, length: int, repeats: int, others: dict[str, list[object]]
+) -> list[list[str]]:
+    """The ways take turns, since the host's speed wanders."""
+    ways = {"bare": [], "gpugap trace": tracer(folder), **others}
+    turns = [
+        {
+            name: loop_and_whole_seconds([*way, PROGRAM, rounds, length])
+            for name, way in ways.items()
+        }
+        for _ in range(repeats)
+    ]
     (run,) = runs_in(folder / "run.h5")
     (kernels,) = [row for row in run["routines"] if row["name"] == "kernel"]
-    if peer and shutil.which("nsys"):
-        nsys = ["nsys", "profile", "-t", "cuda", "-s", "none", "-f", "true", "-o", folder / "nsys"]
-        times["Nsight Systems"] = [seconds_of([*nsys, *command])]
     print(
         f"{kernels['calls']} launches of {1e6 * kernels['gpu_s'] / kernels['calls']:.1f} us; "
         f"the run reports {run['details']['overhead_s'] / run['wall_s']:.1%} overhead"
     )
-    bare = statistics.median(times["bare"])
-    return [
-        [name, " ".join(f"{s:.2f}" for s in each), f"{statistics.median(each) / bare:.3f}"]
-        for name, each in times.items()
-    ]
+
+    def over_bare(name: str, which: int) -> str:
+        own, bare = (
+            statistics.median(turn[way][which] for turn in turns) for way in (name, "bare")
+        )
+        return f"{own:.2f} s, {own / bare:.3f}x"
+
+    return [[name, over_bare(name, 0), over_bare(name, 1)] for name in ways]
 
 
 def accuracy(folder: Path) -> list[list[str]]:
@@ -78,14 +102,16 @@ def counters(folder: Path, rounds: int, length: int) -> list[list[str]]:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["short", "long", "drift", "metrics", "long-metrics"]
-    header = ["way", "seconds", "median over bare"]
+    parts = sys.argv[1:] or ["short", "floor", "long", "drift", "metrics", "long-metrics"]
+    header = ["way", "the launches", "the whole command"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if "short" in parts:
-            print_table(header, overheads(folder, 670_000, SHORT, repeats=3, peer=True))
+            print_table(header, overheads(folder, 670_000, SHORT, 1, nsight_systems(folder)))
+        if "floor" in parts:
+            print_table(header, overheads(folder, 40_000, SHORT, 11, {"CUPTI alone": CUPTI_ALONE}))
         if "long" in parts:
-            print_table(header, overheads(folder, 100_000, LONG, repeats=1, peer=False))
+            print_table(header, overheads(folder, 100_000, LONG, 1, {}))
         if "drift" in parts:
             print_table(["kernel", "timed", "against every launch", "stated"], accuracy(folder))
         for part, size in ("metrics", (2_300_000, SHORT)), ("long-metrics", (440_000, LONG)):
