@@ -20,7 +20,8 @@ COLUMNS = {
     "first": ("costly", "first finding, where it costs a fifth"),
     "alarm": ("healthy", "healthy runs with a finding"),
     "tie": ("repeated", "a second launch ties"),
-    "holds": ("remedies", "savings within 15% when rerun"),
+    "alone": ("remedies", "savings within 15%, with the remedy rerun"),
+    "holds": ("pairs", "with the slow run rerun too"),
 }
 
 
@@ -87,10 +88,12 @@ def study(folder: Path, causes: list[Cause], seed: int) -> dict[str, Counter[str
         tie = outcomes[name]["outcome"] == "tie"
         count(name, "tie", tie, None if tie else f"again {outcomes[name]['ratio']:.2f}x")
         for each in quoted_tries(run):
-            again = second[name]["wall_s"] - second[tries[each]]["wall_s"]
-            ratio = again / (run["wall_s"] - first[each]["wall_s"])
-            holds = abs(ratio - 1) <= 0.15
-            count(name, "holds", holds, None if holds else f"the saving is {ratio:.2f}x when rerun")
+            saving = run["wall_s"] - first[each]["wall_s"]
+            for column, slow in ("alone", run), ("holds", second[name]):
+                ratio = (slow["wall_s"] - second[tries[each]]["wall_s"]) / saving
+                holds = abs(ratio - 1) <= 0.15
+                news = f"the saving is {ratio:.2f}x ({COLUMNS[column][1]})"
+                count(name, column, holds, None if holds else news)
     return counts
 
 

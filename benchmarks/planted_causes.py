@@ -50,7 +50,8 @@ def layer(random: Random, window: int, **keys: object) -> Json:
 def huge_layer(random: Random) -> tuple[Json, Json]:
     """Depthwise, since cuDNN 9.14's other kernels are as fast past 2^31 elements as below."""
     sizes = {"image": [513, 513], "batch": random.randrange(65, 80), "channels_in": 128}
-    healthy = layer(random, 3, **sizes, groups=128, stride=2, padding=0, split=2)
+    way = {"algorithm": "heuristic", "split": 2}
+    healthy = layer(random, 3, **sizes, groups=128, stride=2, padding=0, **way)
     return healthy, {"split": 1}
 
 
