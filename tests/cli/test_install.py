@@ -60,7 +60,9 @@ def test_the_package_is_whole_and_points_at_no_build(prefix):
 
 def test_the_package_traces_and_writes_job_scripts(prefix, tmp_path):
     program = prefix / "bin" / "gpugap"
-    case = "inputs/fft_small.toml", "--only", "cpu", "--set", "max_seconds=0.02"
+    # Only a small grid goes to FFTW.
+    settings = "--set", "grid=[8, 8, 8]", "--set", "max_seconds=0.02"
+    case = "inputs/fft_small.toml", "--only", "cpu", *settings
     start(ON_LOOPBACK, program, "trace", "-o", "t.h5", "--", program, "run", *case, cwd=tmp_path)
     assert "fftw_execute" in start(program, "show", "t.h5", cwd=tmp_path).stdout
     script = start(program, "job", case[0], "--site", "cray-ex", cwd=tmp_path).stdout
