@@ -20,16 +20,22 @@ CORES = len(os.sched_getaffinity(0))
 Json = dict[str, Any]
 
 
-def output_of(
+def run_or_exit(
     command: Sequence[object], folder: Path | None = None, env: Mapping[str, str] | None = None
-) -> str:
+) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
     done = subprocess.run(
         words, cwd=folder, env={**os.environ, **(env or {})}, capture_output=True, text=True
     )
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return done.stdout
+    return done
+
+
+def output_of(
+    command: Sequence[object], folder: Path | None = None, env: Mapping[str, str] | None = None
+) -> str:
+    return run_or_exit(command, folder, env).stdout
 
 
 def seconds_of(command: Sequence[object], folder: Path | None = None) -> float:

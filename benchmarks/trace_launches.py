@@ -7,13 +7,12 @@ It needs the tests' programs. The peers are CUPTI alone, and Nsight Systems if `
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from harness import GPUGAP, PEERS, print_table, runs_in, seconds_of
+from harness import GPUGAP, PEERS, print_table, run_or_exit, runs_in, seconds_of
 
 PROGRAM = PEERS / "traced_launches"
 # The kernels' lengths on an H100 or H200.
@@ -28,11 +27,11 @@ def tracer(folder: Path, *options: str) -> list[object]:
 def loop_and_whole_seconds(command: list[object]) -> tuple[float, float]:
     """The program's own time for its launches, and the command's."""
     start = time.perf_counter()
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    done = run_or_exit(command)
     whole = time.perf_counter() - start
     loop = re.search(r"loop ([0-9.]+)", done.stderr + done.stdout)
     if not loop:
-        raise SystemExit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
+        raise SystemExit(f"{command[0]} printed no loop time:\n{done.stderr[-2000:]}")
     print(f"{command[0]}: {loop[1]} s of {whole:.2f} s", file=sys.stderr)
     return float(loop[1]), whole
 
