@@ -12,7 +12,7 @@ gpugap_library(kernels FOLDER kernels PUBLIC gpugap_support)
 gpugap_library(backends FOLDER backends
   SOURCES gpu_module.cpp cpu/backend.cpp cpu/blocked_fft.cpp cpu/butterflies.cpp cpu/fft.cpp
           cpu/fftw_plan.cpp cpu/launch.cpp cpu/linear_algebra.cpp cpu/memory.cpp cpu/row_fft.cpp
-          cpu/streaming.cpp cpu/strip_fft.cpp           cpu/tensors.cpp
+          cpu/streaming.cpp cpu/strip_fft.cpp cpu/tensors.cpp
   PUBLIC gpugap_kernels gpugap_timing
   PRIVATE FFTW3::fftw LAPACK::LAPACK OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Nothing reads errno after arithmetic, and setting it keeps sqrt from being inlined.

@@ -48,10 +48,7 @@ class BatchTransform {
     });
   }
 
-  std::string method() const {
-    return fmt::format("{}, {} in a call", whole_->measured() ? "FFTW_MEASURE" : "FFTW_ESTIMATE",
-                       chunk_);
-  }
+  std::string method() const { return fmt::format("{}, {} in a call", whole_->method(), chunk_); }
 
  private:
   Index batch_;

@@ -26,7 +26,7 @@ class FftwPlan {
   FftwPlan(const FftLines& lines, Direction direction);
 
   void execute(void* in, void* out) const;
-  bool measured() const { return measured_; }
+  const char* method() const { return measured_ ? "FFTW_MEASURE" : "FFTW_ESTIMATE"; }
 
  private:
   template <class Api>

@@ -63,7 +63,7 @@ StripFft::StripFft(Index length, Index stride_bytes, Precision precision, Direct
     const Index stride = stride_bytes / element;
     fftw_.emplace(FftLines{{length, stride, stride}, {line_bytes / element, 1, 1}, precision},
                   direction);
-    method_ = fftw_->measured() ? "FFTW_MEASURE" : "FFTW_ESTIMATE";
+    method_ = fftw_->method();
     return;
   }
   method_ = fmt::format("radix {} in {} bits", fmt::join(radices, "x"), 8 * vector_bytes);
