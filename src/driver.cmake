@@ -18,6 +18,11 @@ gpugap_library(backends FOLDER backends
 # Nothing reads errno after arithmetic, and setting it keeps sqrt from being inlined.
 target_compile_options(gpugap_backends PRIVATE -fno-math-errno)
 set_source_files_properties(backends/cpu/butterflies.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(GPUGAP_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Checked by calls into ASan, these vectors take most of the time of a test with a large grid.
+  set_source_files_properties(backends/cpu/butterflies.cpp PROPERTIES
+    COMPILE_OPTIONS "-O1;--param=asan-instrumentation-with-call-threshold=100000")
+endif()
 
 if(OneDNN_FOUND)
   target_sources(gpugap_backends PRIVATE backends/cpu/convolution.cpp)
