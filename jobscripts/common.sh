@@ -8,6 +8,13 @@ RESULTS=gpugap-$GPUGAP_JOB_ID${SLURM_ARRAY_TASK_ID:+-$SLURM_ARRAY_TASK_ID}.h5
 # A value from the login shell would override the allocation.
 unset OMP_NUM_THREADS
 
+# Unlike mpirun, srun by default leaves the other ranks to wait for a dead one until the time limit.
+export SLURM_KILL_BAD_EXIT=${SLURM_KILL_BAD_EXIT:-1}
+
+# Slurm 22.05's usual PMIx barrier does not wait for other nodes in a job of fewer than TreeWidth.
+# A rank can then be sent a message before it is ready, and crash in MPI_Init.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
+
 # Whole cores, where Slurm counts hardware threads.
 count_cores() {
   local cores

@@ -24,14 +24,15 @@ ENVIRONMENT = {
     "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_mpi_yield_when_idle": "1",  # Both nodes' ranks are on the same few cores.
+    "SLURM_PMIX_FENCE": "ring",  # For a bare srun. jobscripts/common.sh says why.
     "GPUGAP_BUILD": str(BUILD),
 }
 
 
-def await_true(condition, what, seconds=200):
+def await_true(condition, what, seconds=200, explain=str):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        assert time.monotonic() < deadline, f"waited in vain for {what}\n{explain()}"
         time.sleep(0.1)
     return result
 
@@ -58,14 +59,21 @@ class Cluster:
         return start("env", "-i", *settings, *self.enter, *words, cwd=self.folder, **options)
 
     def submit(self, *words, program=GPUGAP, env=None):
-        env = {"GPUGAP": program, **(env or {})}
+        # A script must choose the fence itself.
+        env = {"GPUGAP": program, "SLURM_PMIX_FENCE": "", **(env or {})}
         return self.call("sbatch", "--parsable", *words, env=env).stdout.strip()
 
     def describe(self, job):
         return self.call("scontrol", "show", "job", job).stdout
 
+    def queue_and_logs(self):
+        return self.call("squeue").stdout + self.log("*")
+
+    def wait_for(self, condition, what):
+        await_true(condition, what, explain=self.queue_and_logs)
+
     def drain(self):
-        await_true(lambda: not self.call("squeue", "--noheader").stdout, "the queue to drain")
+        self.wait_for(lambda: not self.call("squeue", "--noheader").stdout, "the queue to drain")
 
     def log(self, job):
         return "".join(path.read_text() for path in self.folder.glob(f"slurm-{job}[._]*"))
@@ -78,13 +86,18 @@ class Cluster:
         return self.log(job)
 
 
+def open_mpi_library():
+    libraries = start("ldd", BUILD / "libexec" / "gpugap" / "gpugap-driver").stdout
+    return next((word for word in libraries.split() if word.endswith("/libmpi.so.40")), None)
+
+
 def skip_unless_possible():
     for program in "slurmctld", "slurmd", "sbatch", "munged", "ip", "nsenter":
         if shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin") is None:
             pytest.skip(f"{program} is not installed")
     if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0:
         pytest.skip("this system allows no namespaces, without which Slurm would leave loopback")
-    if "libmpi.so.40" not in start("ldd", BUILD / "libexec" / "gpugap" / "gpugap-driver").stdout:
+    if open_mpi_library() is None:
         pytest.skip("the test cluster is set up for Open MPI")
 
 

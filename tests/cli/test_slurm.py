@@ -4,12 +4,13 @@ import json
 import re
 import shutil
 import sys
+import textwrap
 from pathlib import Path
 
 import h5py
 import pytest
 from helpers import GPUGAP, by, finding_ids, show
-from slurm import SCRIPTS, WITH_FAKE_GPUS, await_true, running_cluster
+from slurm import SCRIPTS, WITH_FAKE_GPUS, open_mpi_library, running_cluster
 
 FFT = "workload = 'fft'\n[parameters]\ngrid = [18, 10, 12]\nmax_seconds = 0.02\nremedies = false\n"
 SWEEP = FFT + f"[sweep]\nbatch = {list(range(1, 9))}\n"
@@ -172,12 +173,50 @@ def test_the_scripts_for_one_gpu_node_run_as_they_are(slurm):
         assert "".join(uuid[-1] for uuid in seats(gpu, "gpu_uuid")) == indices
 
 
+def submit_with_ranks_that_run(slurm, code):
+    """A shipped script on two nodes, with this Python in the place of `gpugap run`."""
+    (slurm.folder / "rank.py").write_text(textwrap.dedent(code))
+    program = slurm.folder / "program"
+    program.write_text(
+        f'#!/bin/sh\n[ "$1" = run ] && exec "{sys.executable}" rank.py\nexec "{GPUGAP}" "$@"'
+    )
+    program.chmod(0o755)
+    return slurm.submit(*SWEEP_JOB, program=program)
+
+
+def test_a_job_ends_when_one_rank_dies(slurm):
+    code = """
+        import os, signal
+        if os.environ["SLURM_PROCID"] == "1":
+            os.kill(os.getpid(), signal.SIGKILL)
+        signal.pause()"""
+    job = submit_with_ranks_that_run(slurm, code)
+    slurm.drain()
+    assert "n2: task 1: Killed" in slurm.log(job)
+    assert "JobState=FAILED" in slurm.describe(job)
+
+
+def test_slurms_barrier_for_mpi_waits_for_the_other_node(slurm):
+    """MPI_Init ends with the same barrier as MPI_Finalize, which a rank can be made late for."""
+    code = f"""
+        import ctypes, os, pathlib, time
+        mpi = ctypes.CDLL({open_mpi_library()!r}, ctypes.RTLD_GLOBAL)
+        mpi.MPI_Init(None, None)
+        if os.environ["SLURM_PROCID"] == "1":
+            time.sleep(1)
+            pathlib.Path("arrived").touch()
+        mpi.MPI_Finalize()
+        print("left after both arrived:", os.path.exists("arrived"))"""
+    log = slurm.finish(submit_with_ranks_that_run(slurm, code))
+    assert log.count("left after both arrived: True") == 2, log
+
+
 def start_sweep(slurm):
     """Returns once some runs are done. The slow node leaves many seconds in which to stop it."""
     (slurm.folder / "case.toml").write_text(SWEEP)
     (slurm.folder / "slow-n1").touch()
     job = slurm.submit(*SWEEP_JOB, program=WITH_FAKE_GPUS)
-    await_true(lambda: "[4/16]" in slurm.log(job), "the fourth run")
+    slurm.wait_for(lambda: "[4/16]" in slurm.log(job), "the fourth run")
     (slurm.folder / "slow-n1").unlink()
     return job
 
@@ -209,7 +248,7 @@ def test_a_cancelled_sweep_resumes_with_no_run_lost_or_repeated(slurm, signal):
 def test_a_requeued_job_resumes(slurm):
     job = start_sweep(slurm)
     slurm.call("scontrol", "requeuehold", job)
-    await_true(lambda: "JobState=PENDING" in slurm.describe(job), "the requeue")
+    slurm.wait_for(lambda: "JobState=PENDING" in slurm.describe(job), "the requeue")
     earlier = runs_in(slurm, f"gpugap-{job}.h5")
     slurm.call("scontrol", "update", f"JobId={job}", "StartTime=now")
     slurm.call("scontrol", "release", job)
