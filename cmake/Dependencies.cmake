@@ -61,6 +61,12 @@ endif()
 
 find_package(ZLIB QUIET)
 gpugap_need(zlib ZLIB_FOUND "${ZLIB_VERSION_STRING}")
+find_package(LibArchive 3.3.3 QUIET)
+gpugap_need(libarchive LibArchive_FOUND "${LibArchive_VERSION}")
+find_package(EXPAT 2.1 QUIET)
+gpugap_need(expat EXPAT_FOUND "${EXPAT_VERSION_STRING}")
+find_package(ICU QUIET COMPONENTS uc)
+gpugap_need(icu ICU_FOUND "${ICU_VERSION}")
 
 # A library that is whole in its headers, so that a folder from scripts/prefetch can stand in.
 macro(gpugap_need_small package version header)

@@ -39,6 +39,29 @@ function(gpugap_library name)
   endif()
 endfunction()
 
+# gpugap_list(TARGET NAME HEADER "Type %::make()" ENTRY...)
+#
+# Lets TARGET's sources include "NAME.hpp", which declares that function with each ENTRY in place of
+# the %, and lists them all in the array NAME. So an entry's only mention is its word in one list.
+function(gpugap_list target name header signature)
+  string(REGEX MATCH "^([^ ]+) ([^(]+)(.*)$" parts "${signature}")
+  set(type "${CMAKE_MATCH_1}")
+  set(pattern "${CMAKE_MATCH_2}")
+  set(arguments "${CMAKE_MATCH_3}")
+  set(text "#pragma once\n#include <array>\n#include \"${header}\"\n")
+  set(functions "")
+  foreach(entry IN LISTS ARGN)
+    string(REPLACE "%" "${entry}" function "gpugap::${pattern}")
+    string(REGEX MATCH "^(.*)::(.*)$" parts "${function}")
+    string(APPEND text "namespace ${CMAKE_MATCH_1} { ${type} ${CMAKE_MATCH_2}${arguments}; }\n")
+    string(APPEND functions "&${function}, ")
+  endforeach()
+  string(APPEND text "inline constexpr std::array ${name}{${functions}};\n")
+  set(folder "${PROJECT_BINARY_DIR}/lists/${name}")
+  file(CONFIGURE OUTPUT "${folder}/${name}.hpp" CONTENT "@text@" @ONLY)
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()
+
 # Lets TARGET's sources include "NAME.inc", which is TEXT as a string literal.
 function(gpugap_embed target name text)
   set(folder "${PROJECT_BINARY_DIR}/embedded/${name}")

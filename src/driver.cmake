@@ -4,8 +4,8 @@ gpugap_library(timing FOLDER timing ALL_SOURCES
   PUBLIC gpugap_results)
 
 gpugap_library(platform FOLDER platform ALL_SOURCES
-  PUBLIC gpugap_results
-  PRIVATE gpugap_spool MPI::MPI_CXX OpenMP::OpenMP_CXX Hwloc::hwloc ${CMAKE_DL_LIBS})
+  PUBLIC gpugap_process gpugap_results
+  PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX Hwloc::hwloc ${CMAKE_DL_LIBS})
 
 gpugap_library(kernels FOLDER kernels PUBLIC gpugap_support)
 
@@ -69,20 +69,15 @@ if(CUDNN_FOUND)
   gpugap_module(cudnn SOURCES common.cpp graph.cpp legacy.cpp PRIVATE CUDNN::cudnn)
 endif()
 
-gpugap_library(workloads FOLDER workloads
-  SOURCES workloads.cpp common/exchanger.cpp common/shared_array.cpp
-          common/dense_record.cpp common/limits.cpp common/operands.cpp common/workload.cpp
-          launch/workload.cpp stream/arrays.cpp stream/workload.cpp
-          transfer/block.cpp transfer/copier.cpp transfer/probes.cpp transfer/workload.cpp
-          conv/im2col.cpp conv/reference.cpp conv/workload.cpp gemm/workload.cpp reduce/workload.cpp
-          fft/reference.cpp fft/transform.cpp fft/workload.cpp
-          planewave/band_solver.cpp planewave/crystal.cpp planewave/hamiltonian.cpp
-          planewave/nonlocal.cpp
-          planewave/potential.cpp planewave/scf.cpp planewave/sphere.cpp planewave/sphere_fft.cpp
-          planewave/stage.cpp planewave/vdw_tables.cpp planewave/workload.cpp
+file(GLOB workload_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/workloads"
+  workloads/workloads.cpp workloads/*/*.cpp)
+gpugap_library(workloads FOLDER workloads SOURCES ${workload_sources}
   PUBLIC gpugap_specs gpugap_backends gpugap_platform
   PRIVATE OpenMP::OpenMP_CXX)
+gpugap_list(gpugap_workloads workload_list workloads/common/workload.hpp
+  "std::unique_ptr<Workload> make_%(const Context&)" ${workloads})
 
 gpugap_library(driver FOLDER driver ALL_SOURCES
-  PUBLIC gpugap_workloads)
+  PUBLIC gpugap_workloads
+  PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(gpugap_driver PRIVATE GPUGAP_VERSION="${PROJECT_VERSION}")

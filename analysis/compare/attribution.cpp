@@ -5,6 +5,8 @@
 #include <functional>
 #include <limits>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 namespace {
 
@@ -14,21 +16,21 @@ void sort_by_loss(std::vector<Loss>& rows) {
   });
 }
 
-/// Names in order of first appearance.
+/// Keys in order of first appearance.
 template <class Routines>
 Names union_of(const Routines& first, const Routines& second) {
-  Names names;
+  Names keys;
   for (const auto* side : {&first, &second}) {
     for (const auto& routine : *side) {
-      const std::string& name = std::invoke(&Routine::name, routine);
-      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+      const std::string& key = std::invoke(&Routine::key, routine);
+      if (std::ranges::find(keys, key) == keys.end()) keys.push_back(key);
     }
   }
-  return names;
+  return keys;
 }
 
-Loss side_by_side(const std::string& name, const Routine* baseline, const Routine* candidate) {
-  Loss row{.name = name};
+Loss side_by_side(const std::string& key, const Routine* baseline, const Routine* candidate) {
+  Loss row{.name = (candidate != nullptr ? candidate : baseline)->name, .key = key};
   if (baseline != nullptr) {
     row.baseline_s = baseline->seconds();
     row.baseline_calls = baseline->calls;
@@ -41,9 +43,8 @@ Loss side_by_side(const std::string& name, const Routine* baseline, const Routin
   return row;
 }
 
-bool is_unprinted(const Run& run, const std::string& name) {
-  return std::ranges::count(run.details.find_as<Names>("unprinted_routines").value_or(Names()),
-                            name) > 0;
+bool is_unprinted(const Run& run, const std::string& key) {
+  return std::ranges::count(run.details.get(facts::unprinted_routines).value_or(Names()), key) > 0;
 }
 
 /// Gives a routine that ran on one side only its whole time as its loss or gain.
@@ -52,20 +53,21 @@ void count_absent_as_not_run(Loss& row) {
 }
 
 Loss remainder_of(const Loss& whole, const std::vector<Loss>& parts) {
-  Loss rest{.name = std::string(other_row),
+  Loss rest{.name = "other",
             .baseline_s = whole.baseline_s.value_or(0),
             .candidate_s = whole.candidate_s.value_or(0),
-            .lost_s = whole.lost_s};
+            .lost_s = whole.lost_s,
+            .is_remainder = true};
   for (const Loss& part : parts) {
     *rest.baseline_s -= part.baseline_s.value_or(0);
     *rest.candidate_s -= part.candidate_s.value_or(0);
     *rest.lost_s -= *part.lost_s;
   }
   // What the subtractions' rounding leaves is no time.
-  const double crumb =
+  const double rounding_s =
       1e-13 * std::max(whole.baseline_s.value_or(0), whole.candidate_s.value_or(0));
   for (Seconds* seconds : {&rest.baseline_s, &rest.candidate_s, &rest.lost_s}) {
-    if (std::abs(**seconds) < crumb) *seconds = 0;
+    if (std::abs(**seconds) < rounding_s) *seconds = 0;
   }
   return rest;
 }
@@ -75,14 +77,16 @@ class Attributor {
   Attributor(const Run& baseline, const Run& candidate)
       : baseline_(baseline),
         candidate_(candidate),
-        from_logs_(baseline.source == Source::log || candidate.source == Source::log),
+        list_all_(baseline.coverage.listing == Listing::all &&
+                  candidate.coverage.listing == Listing::all),
         split_calls_(iterations_differ(baseline, candidate)),
-        same_pools_(baseline.parameters.only({"pools"}) == candidate.parameters.only({"pools"})) {}
+        same_pools_(baseline.parameters.get(keys::pools) == candidate.parameters.get(keys::pools)) {
+  }
 
   /// `whole` is the totals if `top`, and else a step.
   std::vector<Loss> rows_in(const Loss& whole, bool top) const {
     const auto steps_of = [&](const Run& run) {
-      const Routine* parent = top ? nullptr : run.routine(whole.name);
+      const Routine* parent = top ? nullptr : run.routine(whole.key);
       return top || parent != nullptr ? steps_in(run, parent) : std::vector<const Routine*>();
     };
     const auto base_steps = steps_of(baseline_);
@@ -94,11 +98,11 @@ class Attributor {
 
     std::vector<Loss> rows;
     std::vector<Loss> in_other;
-    for (const std::string& name : union_of(base_steps, candidate_steps)) {
-      Loss row = side_by_side(name, among(base_steps, name), among(candidate_steps, name));
+    for (const std::string& key : union_of(base_steps, candidate_steps)) {
+      Loss row = side_by_side(key, among(base_steps, key), among(candidate_steps, key));
       const bool known =
-          row.lost_s || (top && absence_means_not_run(name)) ||
-          (!from_logs_ && !is_unprinted(baseline_, name) && !is_unprinted(candidate_, name));
+          row.lost_s || (top && absence_means_not_run(key)) ||
+          (list_all_ && !is_unprinted(baseline_, key) && !is_unprinted(candidate_, key));
       count_absent_as_not_run(row);
       if (known) {
         row.children = rows_in(row, false);
@@ -118,26 +122,27 @@ class Attributor {
   }
 
  private:
-  static const Routine* among(const std::vector<const Routine*>& steps, const std::string& name) {
-    const auto found = std::ranges::find(steps, name, &Routine::name);
+  static const Routine* among(const std::vector<const Routine*>& steps, const std::string& key) {
+    const auto found = std::ranges::find(steps, key, &Routine::key);
     return found == steps.end() ? nullptr : *found;
   }
 
-  /// A log's clock also counts its calls from elsewhere. If those are many, it explains no parent.
+  /// A program's timer also counts its calls from elsewhere. If those are many, it explains no
+  /// parent.
   static bool overfills(const std::vector<const Routine*>& steps, Seconds parent) {
     constexpr double slack = 1.15;
     constexpr double rounding_s = 0.05;
     return total_seconds(steps) > slack * parent.value_or(0) + rounding_s;
   }
 
-  bool absence_means_not_run(const std::string& name) const {
+  bool absence_means_not_run(const std::string& key) const {
     return std::ranges::all_of(std::array{&baseline_, &candidate_}, [&](const Run* run) {
-      const Routine* routine = run->routine(name);
+      const Routine* routine = run->routine(key);
       if (routine != nullptr) {
         return routine->seconds() &&
-               (routine->role == Role::step || run->details.is("lists_all_routines", true));
+               (routine->role == Role::step || run->coverage.listing != Listing::some);
       }
-      return !run->routines.empty() && !is_unprinted(*run, name);
+      return !run->routines.empty() && !is_unprinted(*run, key);
     });
   }
 
@@ -155,15 +160,15 @@ class Attributor {
     return inside;
   }
 
-  static Seconds rest_of_frame(const Run& run, const std::string& name) {
-    const Routine* frame = run.routine(name);
+  static Seconds rest_of_frame(const Run& run, const std::string& key) {
+    const Routine* frame = run.routine(key);
     if (frame == nullptr || frame->role != Role::frame || enclosing_step(run, *frame) != nullptr) {
       return std::nullopt;
     }
     if (frame->rest_s) return frame->rest_s;
     double rest = frame->seconds().value_or(0);
     for (const Routine& child : run.routines) {
-      if (child.parent == name && child.role != Role::total) rest -= child.seconds().value_or(0);
+      if (child.parent == key && child.role != Role::total) rest -= child.seconds().value_or(0);
     }
     return rest;
   }
@@ -174,9 +179,11 @@ class Attributor {
       count_absent_as_not_run(part);
       if (base.value_or(0) != 0 || candidate.value_or(0) != 0) parts.push_back(std::move(part));
     };
-    for (const std::string& name : union_of(baseline_.routines, candidate_.routines)) {
-      if (name == other_row) continue;  // A trace's untraced time.
-      add("rest of " + name, rest_of_frame(baseline_, name), rest_of_frame(candidate_, name));
+    for (const std::string& key : union_of(baseline_.routines, candidate_.routines)) {
+      const Routine* frame = baseline_.routine(key);
+      if (frame == nullptr) frame = candidate_.routine(key);
+      if (frame->details.holds(facts::routine::is_remainder)) continue;
+      add("rest of " + frame->name, rest_of_frame(baseline_, key), rest_of_frame(candidate_, key));
     }
     const auto timers = [](const Run& run) {
       return *run.wall_s - run.breakdown_s.value_or(*run.wall_s);
@@ -190,7 +197,7 @@ class Attributor {
 
   const Run& baseline_;
   const Run& candidate_;
-  bool from_logs_;
+  bool list_all_;
   bool split_calls_;
   bool same_pools_;
 };
@@ -217,24 +224,19 @@ double total_seconds(const std::vector<const Routine*>& routines) {
   return sum;
 }
 
-bool lists_all_routines(const Run& run) {
-  return run.source != Source::log || run.details.is("lists_all_routines", true);
-}
-
 bool iterations_differ(const Run& baseline, const Run& candidate) {
-  const auto first = baseline.details.find_as<std::int64_t>("iterations");
-  const auto second = candidate.details.find_as<std::int64_t>("iterations");
+  const auto first = baseline.details.get(facts::iterations);
+  const auto second = candidate.details.get(facts::iterations);
   return first && second && first != second;
 }
 
 std::vector<Loss> compare_routines(const Run& baseline, const Run& candidate) {
   std::vector<Loss> rows;
-  for (const std::string& name : union_of(baseline.routines, candidate.routines)) {
-    Loss& row =
-        rows.emplace_back(side_by_side(name, baseline.routine(name), candidate.routine(name)));
+  for (const std::string& key : union_of(baseline.routines, candidate.routines)) {
+    Loss& row = rows.emplace_back(side_by_side(key, baseline.routine(key), candidate.routine(key)));
     const auto known = [&](const Run& run, const Seconds& seconds) {
-      if (seconds || run.source == Source::driver) return true;
-      return lists_all_routines(run) && run.routine(name) == nullptr && !is_unprinted(run, name);
+      return seconds || (run.coverage.listing != Listing::some && run.routine(key) == nullptr &&
+                         !is_unprinted(run, key));
     };
     if (known(baseline, row.baseline_s) && known(candidate, row.candidate_s))
       count_absent_as_not_run(row);

@@ -14,9 +14,9 @@ struct Loss {
   Count baseline_calls, candidate_calls;
   Seconds more_calls_s;  ///< The part of the loss that a different number of iterations explains.
   std::vector<Loss> children;
+  std::string key;            ///< The routine's. Empty in a row that is none.
+  bool is_remainder = false;  ///< What its siblings leave of their parent.
 };
-
-inline constexpr std::string_view other_row = "other";
 
 /// Every routine of either run, sorted by loss. They may overlap.
 std::vector<Loss> compare_routines(const Run& baseline, const Run& candidate);
@@ -32,9 +32,6 @@ const Routine* enclosing_step(const Run& run, const Routine& routine);
 std::vector<const Routine*> steps_in(const Run& run, const Routine* parent);
 
 double total_seconds(const std::vector<const Routine*>& routines);
-
-/// Whether a routine that the run lacks did not run. A log may just not print it.
-bool lists_all_routines(const Run& run);
 
 bool iterations_differ(const Run& baseline, const Run& candidate);
 

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 namespace {
 
 RunView itself(const Run& run) { return {RunView(), &run}; }
 
 Count steps_of(const Run& run) {
-  const Count steps = run.parameters.find_as<std::int64_t>("steps");
-  return run.source == Source::log && run.is_timed() && steps > 0 ? steps : std::nullopt;
+  const Count steps = run.parameters.get(keys::steps);
+  return run.is_timed() && steps > 0 ? steps : std::nullopt;
 }
 
 void scale(Routine& routine, double factor) {
@@ -22,15 +24,14 @@ void scale(Routine& routine, double factor) {
     routine.calls =
         std::llround(std::min(static_cast<double>(*routine.calls) * factor, most_calls));
   }
-  for (auto& [key, value] : routine.details) {
-    if (auto* seconds = std::get_if<double>(&value)) *seconds *= factor;
-  }
+  if (const Seconds self_s = routine.details.get(facts::routine::self_s))
+    routine.details.set(facts::routine::self_s, *self_s * factor);
 }
 
 /// How many more calls the other run makes, as far as its length explains them. The layout sets the
 /// counts of an exchange.
 std::optional<double> growth(const Routine& routine, const Run& other, double factor) {
-  const Routine* twin = other.routine(routine.name);
+  const Routine* twin = other.routine(routine.key());
   if (twin == nullptr || !(twin->calls > 0 && routine.calls > 0) || routine.kind == Kind::exchange)
     return std::nullopt;
   return std::clamp(static_cast<double>(*twin->calls) / static_cast<double>(*routine.calls),
@@ -41,7 +42,7 @@ std::optional<double> growth(const Routine& routine, const Run& other, double fa
 /// hold all the rest. Each routine follows its calls, or else the total.
 void scale_by_calls(Run& run, const Run& other, double factor, const Names& spans) {
   const auto is_span = [&](const Routine& routine) {
-    return std::ranges::count(spans, routine.name) > 0;
+    return std::ranges::count(spans, routine.key()) > 0;
   };
   double wall_s = *run.wall_s;
   for (const Routine& routine : run.routines) {
@@ -63,8 +64,7 @@ std::optional<PerStep> lengths_if_different(const Run& baseline, const Run& cand
   const Count second = steps_of(candidate);
   if (!first || !second || first == second || baseline.program != candidate.program)
     return std::nullopt;
-  return PerStep{candidate.details.find_as<std::string>("step_name").value_or("step"), *first,
-                 *second};
+  return PerStep{candidate.details.get(facts::step_name).value_or("step"), *first, *second};
 }
 
 RunView at_length_of(const Run& run, const Run& other) {
@@ -73,24 +73,24 @@ RunView at_length_of(const Run& run, const Run& other) {
   const double factor =
       static_cast<double>(lengths->candidate_steps) / static_cast<double>(lengths->baseline_steps);
   Run scaled = run;
-  if (const auto spans = run.details.find_as<Names>("step_spans")) {
+  if (const auto spans = run.details.get(facts::step_spans)) {
     scale_by_calls(scaled, other, factor, *spans);
   } else {
     for (Routine& routine : scaled.routines) scale(routine, factor);
     *scaled.wall_s *= factor;
   }
   if (scaled.resolution_s) *scaled.resolution_s *= factor;
-  scaled.parameters["steps"] = lengths->candidate_steps;
-  scaled.details.erase("iterations");
+  scaled.parameters[keys::steps.name] = lengths->candidate_steps;
+  scaled.details.erase(facts::iterations);
   return std::make_shared<const Run>(std::move(scaled));
 }
 
 RunView own_times(const Run& run) {
-  if (!run.details.is("has_self_times", true)) return itself(run);
+  if (!run.details.holds(facts::has_self_times)) return itself(run);
   Run own = run;
-  own.details.erase("has_self_times");
+  own.details.erase(facts::has_self_times);
   for (Routine& routine : own.routines) {
-    routine.wall_s = routine.details.find_as<double>("self_s");
+    routine.wall_s = routine.details.get(facts::routine::self_s);
     routine.role = Role::step;
   }
   return std::make_shared<const Run>(std::move(own));

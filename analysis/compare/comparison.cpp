@@ -7,10 +7,11 @@
 #include <map>
 #include <numeric>
 
+#include "compare/drift.hpp"
 #include "compare/matching.hpp"
 #include "compare/reference.hpp"
 #include "compare/stages.hpp"
-#include "compare/wander.hpp"
+#include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -19,8 +20,8 @@ namespace gpugap {
 namespace {
 
 bool has_figures(const Run& run) {
-  if (run.source == Source::driver) return run.is_timed();
-  if (run.parameters.is("steps", std::int64_t{0})) return false;
+  if (run.is_loop()) return run.is_timed();
+  if (run.made_no_steps()) return false;
   return run.is_timed() || !run.routines.empty() || !run.iterations_s.empty();
 }
 
@@ -29,14 +30,13 @@ std::vector<Group> group_by_work(const Runs& runs) {
   std::map<std::string, std::size_t> index;
   for (const Run& run : runs) {
     if (run.is_remedy() || !has_figures(run)) continue;
-    const std::string work =
-        run.source == Source::driver ? run.program + " " + run.work().label() : "";
+    const std::string work = run.is_specified() ? run.program + " " + run.work().label() : "";
     const auto [entry, is_new] = index.emplace(work, groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(&run);
   }
-  if (const auto logs = index.find(""); logs != index.end()) {
-    const auto place = groups.begin() + static_cast<std::ptrdiff_t>(logs->second);
+  if (const auto jobs = index.find(""); jobs != index.end()) {
+    const auto place = groups.begin() + static_cast<std::ptrdiff_t>(jobs->second);
     const std::vector<Group> stages = pair_stages(*place);
     groups.insert(groups.erase(place), stages.begin(), stages.end());
   }
@@ -102,15 +102,14 @@ void warn_of_breakdown(const Run& run, Names& warnings) {
 }
 
 void warn_of_one_sided_rows(Comparison& result) {
-  if (result.baseline->source != Source::log) return;
   Names limits;
   for (const Run* run : {result.baseline, result.candidate}) {
     Names absent;
     for (const Loss& row : result.attribution) {
-      if (row.name != other_row && run->routine(row.name) == nullptr) absent.push_back(row.name);
+      if (!row.is_remainder && run->routine(row.key) == nullptr) absent.push_back(row.name);
     }
-    if (absent.empty() || lists_all_routines(*run)) continue;
-    if (const auto shortest = run->details.find_as<double>("shortest_printed_s")) {
+    if (absent.empty() || run->coverage.listing != Listing::some) continue;
+    if (const auto shortest = run->details.get(facts::shortest_printed_s)) {
       limits.push_back(fmt::format("under {} in {}", format_seconds(*shortest), run->id));
     } else {
       result.warnings.push_back(
@@ -132,11 +131,12 @@ void warn_of_lengths(Comparison& result) {
         "scaled to {}{}.",
         counted(lengths->candidate_steps, lengths->name), lengths->baseline_steps,
         format_seconds(*base.wall_s), format_seconds(*result.scaled_baseline().wall_s),
-        base.details.contains("step_spans")
+        base.details.has(facts::step_spans)
             ? ", an estimate that leaves what is done only once as it is"
             : ""));
-  } else if (base.source == Source::log && base.program == candidate.program &&
-             base.parameters.contains("steps") != candidate.parameters.contains("steps")) {
+  } else if (base.program == candidate.program &&
+             base.parameters.get(keys::steps).has_value() !=
+                 candidate.parameters.get(keys::steps).has_value()) {
     result.warnings.emplace_back(
         "Only one of the two says how many steps it made, so their lengths may differ.");
     if (result.matched == true) result.matched.reset();
@@ -152,7 +152,7 @@ void compare_totals(Comparison& result) {
   const double gap = *candidate.wall_s - *baseline.wall_s;
   result.ratio = *candidate.wall_s / *baseline.wall_s;
   result.gap_s = gap;
-  result.noise_s = noise_between(baseline, candidate) + wander_between(baseline, candidate);
+  result.noise_s = noise_between(baseline, candidate) + drift_between(baseline, candidate);
   result.outcome = Outcome::tie;
   if (std::abs(gap) > result.noise_s) result.outcome = gap < 0 ? Outcome::faster : Outcome::slower;
   if (result.outcome != Outcome::tie && is_second_launch(baseline, candidate)) {
@@ -168,8 +168,8 @@ void compare_totals(Comparison& result) {
         result.more_calls_s = result.more_calls_s.value_or(0) + *row.more_calls_s;
     }
     result.warnings.push_back(fmt::format("The iteration counts differ: {} against {}.",
-                                          candidate.details.integer("iterations"),
-                                          baseline.details.integer("iterations")));
+                                          *candidate.details.get(facts::iterations),
+                                          *baseline.details.get(facts::iterations)));
   }
   if (result.outcome == Outcome::faster && baseline.setup_s &&
       candidate.setup_s > baseline.setup_s) {

@@ -7,7 +7,7 @@
 
 namespace gpugap {
 
-/// Of the nodes that the run used, for its `wall_s`: a whole job, or one pass of a driver run.
+/// Of the nodes that the run used, for its `wall_s`: a whole job, or one pass of a loop.
 inline std::optional<double> node_hours(const Run& run) {
   if (!run.nodes || !run.is_timed()) return std::nullopt;
   return static_cast<double>(*run.nodes) * *run.wall_s / 3600;

@@ -37,8 +37,9 @@ Crossover summarise(Series series) {
 Parameters work_beside(const Run& run, const std::string& key) {
   Parameters rest = run.work();
   std::erase_if(rest, [&](const auto& other) {
-    return other.first == key ||
-           (other.first.ends_with("_" + key) && run.parameters.is(key, other.second));
+    const auto leader = run.terms.follows.find(other.first);
+    return other.first == key || (leader != run.terms.follows.end() && leader->second == key &&
+                                  run.parameters.is(key, other.second));
   });
   return rest;
 }
@@ -59,7 +60,7 @@ std::vector<SweptSize> swept_sizes(const Run& run) {
   const Parameters swept = run.parameters.only(run.swept_keys);
   for (const auto& [key, value] : swept.only(run.work_keys)) {
     const auto size = size_of(value);
-    if (!size || key == "seed") continue;
+    if (!size || std::ranges::count(run.terms.not_sizes, key) > 0) continue;
     Parameters fixed = swept;
     fixed.erase(key);
     sizes.push_back({key,

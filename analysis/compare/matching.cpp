@@ -21,24 +21,24 @@ bool same_value(const Value& a, const Value& b) {
   return a == b;
 }
 
-/// Empty if the key is equal, or is not on both sides. "KEY_id" is shown as its readable twin, KEY.
+/// Empty if the key is equal, or is not on both sides.
 std::string difference_in(const std::string& key, const Run& baseline, const Run& candidate) {
   const Parameters& base = baseline.parameters;
   const Parameters& other = candidate.parameters;
   if (!base.contains(key) || !other.contains(key) || same_value(base.at(key), other.at(key)))
     return "";
-  std::string shown = key.ends_with("_id") ? key.substr(0, key.size() - 3) : key;
+  std::string shown = baseline.terms.shown_as.contains(key) ? baseline.terms.shown_as.at(key) : key;
   if (!base.contains(shown) || !other.contains(shown) || base.at(shown) == other.at(shown))
     shown = key;
   return fmt::format("{} {} against {}", shown, to_label(other.at(shown)),
                      to_label(base.at(shown)));
 }
 
-/// A code may round a count up, to a multiple of some of its ranks.
+/// A program may round a count up, to a multiple of some of its ranks.
 bool differs_by_rounding(const std::string& key, const Run& baseline, const Run& candidate) {
   const auto first = baseline.parameters.find_as<std::int64_t>(key);
   const auto second = candidate.parameters.find_as<std::int64_t>(key);
-  return baseline.details.is("rounded_to_layout", key) && first > 0 && second > 0 &&
+  return baseline.terms.rounded == key && first > 0 && second > 0 &&
          std::abs(*first - *second) < std::max(baseline.ranks, candidate.ranks);
 }
 
@@ -46,9 +46,9 @@ bool work_is_identified(const Run& baseline, const Run& candidate) {
   const auto on_both_sides = [&](const std::string& key) {
     return baseline.parameters.contains(key) && candidate.parameters.contains(key);
   };
-  if (const auto keys = baseline.details.find_as<Names>("identifying_keys"))
+  if (const auto& keys = baseline.terms.identifying)
     return std::ranges::all_of(*keys, on_both_sides);
-  return baseline.source == Source::driver ||
+  return baseline.is_specified() ||
          std::ranges::count_if(baseline.work_keys, on_both_sides) >= facts_that_identify;
 }
 
@@ -87,14 +87,16 @@ void match_work(const Run& baseline, const Run& candidate, Match& result) {
   }
 }
 
-/// One job may have a program for each device, and its input is not in its trace.
-Match match_traces(const Run& baseline, const Run& candidate) {
+/// One job may have a program for each device, and its input is not recorded.
+Match match_unknown_work(const Run& baseline, const Run& candidate) {
   Names differences;
   if (baseline.program != candidate.program)
     differences.push_back(
         fmt::format("program {} against {}", candidate.program, baseline.program));
-  if (auto text = difference_in("arguments", baseline, candidate); !text.empty())
-    differences.push_back(std::move(text));
+  for (const std::string& key : baseline.terms.noted) {
+    if (auto text = difference_in(key, baseline, candidate); !text.empty())
+      differences.push_back(std::move(text));
+  }
   return {.warnings = {
               "A trace does not show whether the two did the same work." +
               (differences.empty() ? "" : " They differ in " + join(differences, "; ") + ".")}};
@@ -103,23 +105,22 @@ Match match_traces(const Run& baseline, const Run& candidate) {
 }  // namespace
 
 Match match(const Run& baseline, const Run& candidate) {
-  if (baseline.source == Source::trace && candidate.source == Source::trace)
-    return match_traces(baseline, candidate);
+  if (baseline.terms.known == WorkKnown::not_at_all &&
+      candidate.terms.known == WorkKnown::not_at_all)
+    return match_unknown_work(baseline, candidate);
   Match result;
   match_work(baseline, candidate, result);
   if (result.matched == false) return result;
-  // These are no other work, but they do change the time.
-  Names noted = baseline.details.find_as<Names>("noted_keys").value_or(Names());
-  noted.insert(noted.begin(), {"precision", "grid", "smooth_grid", "projectors"});
-  for (const std::string& key : noted) {
+
+  for (const std::string& key : baseline.terms.noted) {
     if (const auto text = difference_in(key, baseline, candidate); !text.empty()) {
       result.warnings.push_back("The two differ in " + text + ".");
     }
   }
-  const bool by_name_only = !baseline.parameters.contains("functional_id") ||
-                            !candidate.parameters.contains("functional_id");
-  if (const auto text = difference_in("functional", baseline, candidate);
-      by_name_only && !text.empty()) {
+  for (const auto& [exact, readable] : baseline.terms.shown_as) {
+    if (baseline.parameters.contains(exact) && candidate.parameters.contains(exact)) continue;
+    const std::string text = difference_in(readable, baseline, candidate);
+    if (text.empty()) continue;
     result.matched.reset();
     result.warnings.push_back("The two name their " + text + ", which may or may not be the same.");
   }

@@ -9,7 +9,7 @@ namespace gpugap {
 namespace {
 
 bool is_timed_variant(const Run& run) {
-  return run.source == Source::driver && run.is_timed() && !run.is_remedy();
+  return run.is_specified() && run.is_timed() && !run.is_remedy();
 }
 
 Names identity_of(const Run& run) {

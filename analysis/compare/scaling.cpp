@@ -8,6 +8,7 @@
 #include "compare/basis.hpp"
 #include "compare/crossover.hpp"
 #include "compare/matching.hpp"
+#include "results/facts.hpp"
 
 namespace gpugap {
 namespace {
@@ -15,8 +16,12 @@ namespace {
 using Group = std::vector<const Run*>;
 using Points = std::map<std::int64_t, Scaling::Point>;
 
-/// A log may hold several stages of one system.
-Parameters work_of(const Run& run) { return run.work().with(run.details.only({"stage"})); }
+/// A job may have several stages of one system.
+Parameters work_of(const Run& run) {
+  Parameters work = run.work();
+  if (const Count stage = run.details.get(facts::stage)) work[facts::stage.name] = *stage;
+  return work;
+}
 
 Count count_of(const Run& run, ScalingUnit unit) {
   if (unit == ScalingUnit::nodes) return run.nodes;
@@ -49,10 +54,9 @@ std::optional<double> growth(const Run& from, const Run& to) {
     if (from.parameters.at(key) == to.parameters.at(key)) continue;
     const auto before = size_of(from.parameters.at(key));
     const auto after = size_of(to.parameters.at(key));
-    if (key == "seed" || !(before > 0.0) || after <= before) return std::nullopt;
-    // Such as smooth_grid, which grows along with grid.
-    const auto leads = [&](const std::string& other) { return key.ends_with("_" + other); };
-    if (std::ranges::none_of(from.work_keys, leads)) factor *= *after / *before;
+    if (std::ranges::count(from.terms.not_sizes, key) > 0 || !(before > 0.0) || after <= before)
+      return std::nullopt;
+    if (!from.terms.follows.contains(key)) factor *= *after / *before;
   }
   return factor;
 }
@@ -73,7 +77,7 @@ std::vector<Points> strong_series(const Group& family, ScalingUnit unit) {
     const auto [first, index] = at->second;
     if (is_new) series.emplace_back();
     if (!is_new && match(*first, *run).matched != true) continue;
-    // Logs may differ in their number of steps.
+    // Jobs may differ in their number of steps.
     const double length = *run->wall_s / *at_length_of(*run, *first)->wall_s;
     offer(series[index], *count_of(*run, unit), run, length);
   }
@@ -87,7 +91,7 @@ std::vector<Points> weak_series(const Group& family, ScalingUnit unit) {
   // Every pair is looked at, and a sweep so long is no study of weak scaling.
   constexpr std::size_t most_runs = 2000;
   std::vector<Points> series;
-  if (family[0]->source != Source::driver || family.size() > most_runs) return series;
+  if (!family[0]->is_specified() || family.size() > most_runs) return series;
   const auto count = [&](const Run* run) { return *count_of(*run, unit); };
   const std::int64_t fewest = count(*std::ranges::min_element(family, {}, count));
   for (const Points& same_work : strong_series(family, unit)) {
@@ -128,8 +132,14 @@ void set_against_cpu(Scaling& series, const std::map<Names, const Run*>& fastest
   }
 }
 
+/// Times that cover different things make no series.
+std::string timed_as(const Run& run) {
+  return std::to_string(static_cast<int>(run.coverage.span)) +
+         std::to_string(static_cast<int>(run.coverage.rows));
+}
+
 std::string variant_of(const Run& run) {
-  return run.source == Source::driver ? run.name : name_of(run.device);
+  return run.is_specified() ? run.name : name_of(run.device);
 }
 
 Scaling finish(const Points& points, ScalingKind kind, ScalingUnit unit) {
@@ -152,7 +162,7 @@ void tell_apart(std::vector<Scaling>& all) {
   std::map<Names, std::map<std::string, std::set<Value>>> seen;
   for (Scaling& series : all) {
     const Run& run = *series.points[0].run;
-    series.fixed = run.source == Source::driver ? apart_from_launch(run) : work_of(run);
+    series.fixed = run.is_specified() ? apart_from_launch(run) : work_of(run);
     for (const auto& [key, value] : series.fixed) seen[identity(series)][key].insert(value);
   }
   for (Scaling& series : all) {
@@ -169,12 +179,7 @@ std::string Scaling::label() const {
 
 Parameters apart_from_launch(const Run& run) {
   Parameters rest = run.parameters;
-  for (const char* key : {"ranks", "ranks_per_gpu", "threads", "max_seconds", "remedies"})
-    rest.erase(key);
-  // These are stored as "auto" resolved them.
-  for (const char* key : {"exchange", "decomposition", "pools"}) {
-    if (std::ranges::count(run.swept_keys, key) == 0) rest.erase(key);
-  }
+  for (const std::string& key : run.terms.of_the_launch) rest.erase(key);
   return rest;
 }
 
@@ -182,12 +187,12 @@ std::vector<Scaling> find_scaling(const Runs& runs) {
   std::map<Names, Group> families;
   std::map<Names, const Run*> fastest_cpu;
   for (const Run& run : runs) {
-    if (!run.is_timed() || run.is_remedy() || run.parameters.is("steps", std::int64_t{0}) ||
-        run.details.is("work_per_rank", true))
+    if (!run.is_timed() || run.is_remedy() || run.made_no_steps() ||
+        run.details.holds(facts::work_per_rank))
       continue;
-    Parameters way = run.source == Source::driver ? apart_from_launch(run) : Parameters();
+    Parameters way = run.is_specified() ? apart_from_launch(run) : Parameters();
     for (const std::string& key : run.work_keys) way.erase(key);
-    families[{run.program, name_of(run.source), name_of(run.device), variant_of(run), way.label()}]
+    families[{run.program, timed_as(run), name_of(run.device), variant_of(run), way.label()}]
         .push_back(&run);
     if (run.device != Device::cpu) continue;
     const Run*& fastest = fastest_cpu[rival_key(run)];

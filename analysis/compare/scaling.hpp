@@ -26,7 +26,7 @@ struct Scaling {
     Outcome outcome = Outcome::unknown;
   };
 
-  std::string variant;  ///< For logs and traces, "cpu" or "gpu".
+  std::string variant;  ///< For whole programs, their device.
   Parameters fixed;     ///< What tells it from the variant's other series.
   ScalingKind kind = ScalingKind::strong;
   ScalingUnit unit = ScalingUnit::nodes;
@@ -42,7 +42,7 @@ std::vector<Scaling> find_scaling(const Runs& runs);
 
 bool in_a_series(const std::vector<Scaling>& scaling, const Run& run);
 
-/// A driver run's parameters, without those that follow the size of the launch.
+/// A run's parameters, without those that follow the size of the launch.
 Parameters apart_from_launch(const Run& run);
 
 }  // namespace gpugap

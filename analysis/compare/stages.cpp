@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 namespace {
 
-std::vector<Group> jobs_in(const Group& logs) {
+std::vector<Group> jobs_in(const Group& runs) {
   std::vector<Group> jobs;
   Count last;
-  for (const Run* run : logs) {
-    const Count stage = run->details.find_as<std::int64_t>("stage");
+  for (const Run* run : runs) {
+    const Count stage = run->details.get(facts::stage);
     const bool continues = last && stage > last && run->file() == jobs.back().back()->file();
     if (!continues) jobs.emplace_back();
     jobs.back().push_back(run);
@@ -20,12 +22,12 @@ std::vector<Group> jobs_in(const Group& logs) {
 
 }  // namespace
 
-std::vector<Group> pair_stages(const Group& logs) {
-  const std::vector<Group> jobs = jobs_in(logs);
-  if (jobs.size() <= 1) return {logs};
+std::vector<Group> pair_stages(const Group& runs) {
+  const std::vector<Group> jobs = jobs_in(runs);
+  if (jobs.size() <= 1) return {runs};
   const std::size_t most = std::ranges::max_element(jobs, {}, &Group::size)->size();
   const bool in_step = std::ranges::all_of(jobs, [&](const Group& job) {
-    return job.size() == most || job.back()->details.contains("job_stopped_early");
+    return job.size() == most || job.back()->details.has(facts::job_stopped_early);
   });
   std::vector<Group> groups(in_step ? most : 1);
   for (const Group& job : jobs) {

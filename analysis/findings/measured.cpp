@@ -12,27 +12,15 @@ namespace gpugap {
 namespace {
 
 /// All that sets a try apart from its variant, the steps below it included.
-Names settings_of(const Run& tried, const Run& variant) {
-  Names settings;
+Settings settings_of(const Run& tried, const Run& variant) {
+  Settings settings;
   for (const auto& [key, value] : tried.parameters) {
-    const bool follows =
-        (key == "threads" || key == "decomposition") && !tried.remedy.changes.contains(key);
+    const bool follows = std::ranges::count(tried.terms.of_the_ranks, key) > 0 &&
+                         !tried.remedy.changes.contains(key);
     if (!follows && !variant.parameters.is(key, value))
-      settings.push_back(key + "=" + to_string(value));
+      settings.push_back(setting::case_key(key, value));
   }
   return settings;
-}
-
-std::string kernel_evidence(const std::string& id, const Run& run) {
-  if (id == "tensor_cores_unused" && run.details.is("tensor_cores_used", false))
-    return " Its kernels use no tensor cores.";
-  const Names kernels = run.details.find_as<Names>("kernels").value_or(Names());
-  const auto converts = [](const std::string& kernel) {
-    return contains(kernel, "nchwToNhwc") || contains(kernel, "nhwcToNchw");
-  };
-  if (id == "layout_conversion" && std::ranges::any_of(kernels, converts))
-    return " The library launches kernels that convert the layout.";
-  return "";
 }
 
 /// A change that helped at first, and was undone after another, was never the cause. What it saved
@@ -98,27 +86,29 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
 }
 
 Finding::Fix measured_fix(const Measured& measured, const Run& variant) {
-  return {.text = fmt::format("{} Rerun it with --set {}.", join(measured.texts, " "),
-                              join(settings_of(*measured.after, variant), " --set ")),
+  const Settings settings = settings_of(*measured.after, variant);
+  const std::string rerun = "Rerun it with " + join(Names(settings.size(), "--set {}"), " ") + ".";
+  return {.advice = Advice().add(join(measured.texts, " ")).add(rerun, settings),
           .basis = Basis::measured,
           .saves_s = measured.saves_s,
           .run = measured.after->id,
           .alters_answer = measured.after->remedy.alters_answer};
 }
 
-std::optional<Finding> from_measurement(const std::string& id, const Subject& subject,
-                                        const Measured& measured) {
-  if (measured.after == nullptr) return std::nullopt;
-  const std::string by_kernels = kernel_evidence(id, *measured.before);
-  // Less is needed where the cause is also known in another way.
-  const double least_gain = !by_kernels.empty() || id.ends_with("_in_loop") ? 0.05 : 0.15;
-  if (measured.saves_s < least_gain * *measured.before->wall_s) return std::nullopt;
-  // A search also spares the host some microseconds in each call, which is no better algorithm.
-  if (id == "slow_algorithm" && measured.saves_s < 10e-6) return std::nullopt;
-  const std::vector<const Routine*> steps = steps_in(subject.run, nullptr);
+Proof saves_a_real_share(const Measured& measured) {
+  return {measured.saves_s >= least_gain * *measured.before->wall_s};
+}
+
+Proof saves_a_small_share(const Measured& measured) {
+  return {measured.saves_s >= least_known_gain * *measured.before->wall_s};
+}
+
+Finding from_measurement(const std::string& id, const Subject& subject, const Measured& measured,
+                         const Proof& proof) {
+  const Routines steps = steps_in(subject.run, nullptr);
   // Remedies that were kept before this one may have done away with the run's largest routine.
   const auto largest = std::ranges::max_element(steps, {}, [&](const Routine* step) {
-    const Routine* then = measured.before->routine(step->name);
+    const Routine* then = measured.before->routine(step->key());
     return then == nullptr ? 0 : then->seconds();
   });
   std::string routine = largest == steps.end() ? "" : (*largest)->name;
@@ -128,8 +118,8 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
   }
   // A routine that the remedy did away with is what it was about.
   for (const Routine* step : steps) {
-    if (measured.before->routine(step->name) != nullptr &&
-        measured.after->routine(step->name) == nullptr)
+    if (measured.before->routine(step->key()) != nullptr &&
+        measured.after->routine(step->key()) == nullptr)
       routine = step->name;
   }
   const Parameters& changes = measured.changes;
@@ -141,7 +131,8 @@ std::optional<Finding> from_measurement(const std::string& id, const Subject& su
                  .evidence = fmt::format("With {} it takes {}, and with {} only {}.{}",
                                          measured.before->parameters.only(keys).label(),
                                          format_seconds(*measured.before->wall_s), changes.label(),
-                                         format_seconds(*measured.after->wall_s), by_kernels),
+                                         format_seconds(*measured.after->wall_s),
+                                         proof.also.empty() ? "" : " " + proof.also),
                  .remedy = measured_fix(measured, subject.run)};
 }
 

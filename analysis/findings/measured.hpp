@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "findings/finding.hpp"
 #include "findings/subject.hpp"
 
 namespace gpugap {
@@ -21,8 +22,24 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
 /// A try must have helped.
 Finding::Fix measured_fix(const Measured& measured, const Run& variant);
 
+inline constexpr Limit least_gain{
+    0.15, Unit::share,
+    "of the run before it must a measured remedy save, to be the evidence itself"};
+inline constexpr Limit least_known_gain{
+    0.05, Unit::share,
+    "saved by a measured remedy is enough where the cause is also known in another way"};
+
+/// Whether a try that helped is evidence enough for its finding.
+struct Proof {
+  bool holds = false;
+  std::string also;  ///< Further evidence. May be empty.
+};
+
+Proof saves_a_real_share(const Measured& measured);
+Proof saves_a_small_share(const Measured& measured);
+
 /// Some causes, such as an awkward size, show in no routine. The measurement is their evidence.
-std::optional<Finding> from_measurement(const std::string& id, const Subject& subject,
-                                        const Measured& measured);
+Finding from_measurement(const std::string& id, const Subject& subject, const Measured& measured,
+                         const Proof& proof);
 
 }  // namespace gpugap

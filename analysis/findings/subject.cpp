@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compare/attribution.hpp"
+#include "results/facts.hpp"
 #include "results/statistics.hpp"
 
 namespace gpugap {
@@ -26,14 +27,14 @@ Seconds per_call(const Routine& routine) {
 
 double Subject::seconds(const Routine& routine) const { return untimed(run, routine); }
 
-double Subject::seconds(const std::vector<const Routine*>& routines) const {
+double Subject::seconds(const Routines& routines) const {
   double sum = 0;
   for (const Routine* routine : routines) sum += seconds(*routine);
   return sum;
 }
 
 const Routine* Subject::in_baseline(const Routine& routine) const {
-  const Routine* twin = baseline == nullptr ? nullptr : baseline->routine(routine.name);
+  const Routine* twin = baseline == nullptr ? nullptr : baseline->routine(routine.key());
   return twin != nullptr && twin->seconds() ? twin : nullptr;
 }
 
@@ -42,16 +43,16 @@ Seconds Subject::loss(const Routine& routine) const {
   if (twin == nullptr || !routine.seconds()) return std::nullopt;
   double work = 1;
   if (routine.kind != Kind::setup && iterations_differ(*baseline, run) &&
-      baseline->details.integer("iterations") > 0) {
-    work = static_cast<double>(run.details.integer("iterations")) /
-           static_cast<double>(baseline->details.integer("iterations"));
+      baseline->details.get(facts::iterations).value() > 0) {
+    work = static_cast<double>(run.details.get(facts::iterations).value()) /
+           static_cast<double>(baseline->details.get(facts::iterations).value());
   }
   // Fewer iterations must not make a loss look larger than it was.
   return seconds(routine) - untimed(*baseline, *twin) * std::max(work, 1.0);
 }
 
-std::vector<const Routine*> Subject::ancestors(const Routine& routine) const {
-  std::vector<const Routine*> chain;
+Routines Subject::ancestors(const Routine& routine) const {
+  Routines chain;
   for (const Routine* at = run.routine(routine.parent); at != nullptr;
        at = run.routine(at->parent)) {
     chain.push_back(at);
@@ -59,11 +60,11 @@ std::vector<const Routine*> Subject::ancestors(const Routine& routine) const {
   return chain;
 }
 
-std::vector<const Routine*> Subject::of_kind(Kind kind) const {
+Routines Subject::of_kind(Kind kind) const {
   // Copies or exchanges that are the work itself are no overhead.
-  if (run.details.is("work_kind", name_of(kind))) return {};
-  std::vector<const Routine*> steps;
-  std::vector<const Routine*> totals;
+  if (run.details.get(facts::work_kind) == name_of(kind)) return {};
+  Routines steps;
+  Routines totals;
   for (const Routine& routine : run.routines) {
     const auto covers = [&](const Routine* outer) {
       return outer->kind == kind || outer->kind == Kind::exchange;
@@ -77,11 +78,34 @@ std::vector<const Routine*> Subject::of_kind(Kind kind) const {
   return larger;
 }
 
+Routines Subject::calls_where(const Qualifies& qualifies) const {
+  Routines found;
+  if (!has_calls()) return found;
+  for (const Routine& routine : run.routines) {
+    if (routine.role != Role::step || routine.parent.empty() || !(routine.calls > 0) ||
+        !qualifies(routine))
+      continue;
+    if (std::ranges::count(found, routine.parent, &Routine::key) == 0) found.push_back(&routine);
+  }
+  std::ranges::stable_sort(found, std::greater(), &Routine::wall_s);
+  return found;
+}
+
+Routines Subject::parts_of(Kind kind) const {
+  if (!has_calls()) return of_kind(kind);
+  return calls_where([&](const Routine& call) { return call.kind == kind; });
+}
+
+Routines Subject::top_steps_on(Place place) const {
+  Routines steps = steps_in(run, nullptr);
+  std::erase_if(steps, [&](const Routine* step) { return step->place != place; });
+  return steps;
+}
+
 bool Subject::matters(double lost_s) const {
-  const bool loses = baseline != nullptr && beats(*baseline, run);
-  // A log's rounding, to 0.01 s, must not pass for a loss.
-  const double rounding_s = run.source == Source::log ? 0.1 : 0;
-  return lost_s >= std::max((loses ? 0.05 : 0.15) * wall(), rounding_s);
+  const bool behind = baseline != nullptr && beats(*baseline, run);
+  const double share = behind ? matters_if_behind : matters_otherwise;
+  return lost_s >= std::max(share * wall(), run.coverage.rounding_s);
 }
 
 std::string Subject::percent(double part_s) const {

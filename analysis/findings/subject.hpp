@@ -1,71 +1,68 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "findings/finding.hpp"
+#include "findings/threshold.hpp"
+#include "results/run.hpp"
 
 namespace gpugap {
 
+using Routines = std::vector<const Routine*>;
+
+inline constexpr Limit matters_if_behind{
+    0.05, Unit::share, "of a run that loses to its baseline is a loss that matters"};
+inline constexpr Limit matters_otherwise{0.15, Unit::share,
+                                         "of any other run is a loss that matters"};
+
 /// A timed run, as a rule sees it. Rules ask it for kinds, roles and places, never for names.
-class Subject {
- public:
-  Subject(const Run& timed, const Run* timed_baseline) : run(timed), baseline(timed_baseline) {}
+struct Subject {
+  using Qualifies = std::function<bool(const Routine&)>;
+
+  const Run& run;
+  const Run* baseline = nullptr;
+  const Runs* all = nullptr;  ///< The command's runs, for a rule that quotes another.
 
   double wall() const { return *run.wall_s; }
   /// Without the lengthening that the timers caused.
   double seconds(const Routine& routine) const;
-  double seconds(const std::vector<const Routine*>& routines) const;
+  double seconds(const Routines& routines) const;
   /// Null without a baseline, or if it lacks the routine or its time.
   const Routine* in_baseline(const Routine& routine) const;
   /// Over the baseline's time for as many iterations.
   Seconds loss(const Routine& routine) const;
 
   /// Routines of a kind that do not overlap: the outermost steps or the outermost totals, whichever
-  /// hold more. Those inside an exchange count as the exchange.
-  std::vector<const Routine*> of_kind(Kind kind) const;
-  std::vector<const Routine*> ancestors(const Routine& routine) const;
+  /// hold more. Those inside an exchange count as the exchange. Costliest first, as are the next.
+  Routines of_kind(Kind kind) const;
+  /// The library calls and kernels that qualify, and of the others the shapes that do. None where
+  /// the run has only timers.
+  Routines calls_where(const Qualifies& qualifies) const;
+  /// What a user would act on: the calls where the run has them, and else of_kind().
+  Routines parts_of(Kind kind) const;
+  Routines top_steps_on(Place place) const;
+  Routines ancestors(const Routine& routine) const;
 
-  /// Whether a loss against the baseline deserves a finding. A run that wins needs a larger one.
+  /// Whether a loss against the baseline deserves a finding.
   bool matters(double lost_s) const;
+  bool has_calls() const { return run.coverage.rows == Rows::calls; }
   bool on_gpu() const { return run.device == Device::gpu; }
   bool against_cpu() const {
     return on_gpu() && baseline != nullptr && baseline->device == Device::cpu;
   }
   std::string percent(double part_s) const;
-
-  const Run& run;
-  const Run* baseline;
-  const Runs* all = nullptr;  ///< The command's runs, for a rule that quotes another.
 };
 
 /// Absent without a time and a count.
 Seconds per_call(const Routine& routine);
 
-/// What a rule saw. diagnose() turns it into a finding.
-struct Symptom {
-  std::string routine;
-  Seconds lost_s;
-  std::string evidence;
-  std::string remedy;      ///< For a source that has no advice of its own.
-  Seconds best_case_s;     ///< The run's time after the remedy, if not simply less the loss.
-  std::string assumption;  ///< Of the best case. Continues "if ...". Empty for none.
-};
-
-struct Rule {
-  const char* finding;
-  std::optional<Symptom> (*look)(const Subject&);
-};
-using Rules = std::vector<Rule>;
-
-// Each file lists its rules. Where several serve one finding, the first symptom in this order wins.
-Rules traced_rules();
-Rules device_and_memory_rules();
-Rules rank_rules();
-Rules host_work_rules();
-Rules granularity_rules();
-Rules logged_balance_rules();
-Rules overhead_rules();
-Rules oversubscription_rules();
+/// Over the routines that have the fact.
+template <class T>
+T sum_of(const Routines& routines, const RoutineFact<T>& fact) {
+  T sum = 0;
+  for (const Routine* routine : routines) sum += routine->details.get(fact).value_or(0);
+  return sum;
+}
 
 }  // namespace gpugap

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -19,18 +20,19 @@ std::string key_of(const Run& run, const char* key) {
   return found == run.parameters.end() ? "" : to_label(found->second);
 }
 
-std::string rate_of(const Parameters& details, const char* key) {
-  const auto rate = details.find_as<double>(key);
+template <About about>
+std::string rate_of(const Details<about>& details, const Fact<about, double>& fact) {
+  const auto rate = details.get(fact);
   if (!rate) return "-";
   return *rate < 1000 ? fmt::format("{:.3g}", *rate) : fmt::format("{:.0f}", *rate);
 }
 
-std::string time_of(const Run& run, const char* key) {
-  const auto seconds = run.details.find_as<double>(key);
+std::string time_of(const Run& run, const RunFact<double>& fact) {
+  const auto seconds = run.details.get(fact);
   return seconds ? format_seconds(*seconds) : "-";
 }
 
-double rate(const Run& run) { return run.details.find_as<double>("gb_per_s").value_or(0); }
+double rate(const Run& run) { return run.details.get(facts::gb_per_s).value_or(0); }
 
 /// In the unit that the case probably used.
 std::string size_text(double bytes) {
@@ -45,7 +47,8 @@ std::string size_of(const Run& run) {
 }
 
 std::string beside_limit(const Run& run) {
-  return rate_of(run.details, "gb_per_s") + " of " + rate_of(run.details, "limit_gb_per_s");
+  return rate_of(run.details, facts::gb_per_s) + " of " +
+         rate_of(run.details, facts::limit_gb_per_s);
 }
 
 /// All that sets a transfer apart, but for its two ends and its size.
@@ -102,7 +105,7 @@ void add_list(Document& out, const Group& runs) {
   for (const Run* run : runs) {
     table.rows.push_back({(run->is_remedy() ? "  " : "") + route_of(*run), size_of(*run),
                           way_of(*run), beside_limit(*run),
-                          rate_of(run->details, "alone_gb_per_s")});
+                          rate_of(run->details, facts::alone_gb_per_s)});
   }
   if (std::ranges::all_of(table.rows, [](const Names& row) { return row.back() == "-"; })) {
     table.header.pop_back();
@@ -139,14 +142,14 @@ void add_stages(Document& out, const Group& runs) {
       .alignment = "llrrrrr"};
   std::map<Names, Names> stages;
   for (const auto& [label, run] : chosen) {
-    const std::string size = size_text(run->details.find_as<double>("call_bytes").value_or(0));
-    fits.rows.push_back({label[0], label[1], time_of(*run, "latency_s"),
-                         rate_of(run->details, "bandwidth_gb_per_s"), size,
-                         time_of(*run, "first_copy_s"),
-                         rate_of(run->details, "first_copy_gb_per_s")});
+    const std::string size = size_text(run->details.get(facts::call_bytes).value_or(0));
+    fits.rows.push_back({label[0], label[1], time_of(*run, facts::latency_s),
+                         rate_of(run->details, facts::bandwidth_gb_per_s), size,
+                         time_of(*run, facts::first_copy_s),
+                         rate_of(run->details, facts::first_copy_gb_per_s)});
     stages.emplace(Names{key_of(*run, "to"), size},
-                   Names{key_of(*run, "to"), size, time_of(*run, "allocate_s"),
-                         time_of(*run, "first_touch_s"), time_of(*run, "register_s")});
+                   Names{key_of(*run, "to"), size, time_of(*run, facts::allocate_s),
+                         time_of(*run, facts::first_touch_s), time_of(*run, facts::register_s)});
   }
   out.heading("The fitted latency and bandwidth, and the first copy into a new destination");
   out.blocks.emplace_back(std::move(fits));
@@ -177,7 +180,7 @@ void add_transfers(Document& out, const Group& runs) {
   add_fastest_way(out, runs);
   std::set<std::string> limits;
   for (const Run* run : runs) {
-    const auto limit = run->details.find_as<std::string>("limit");
+    const auto limit = run->details.get(facts::limit);
     const int on_device = (run->parameters.is("from", "device") ? 1 : 0) +
                           (run->parameters.is("to", "device") ? 1 : 0);
     const std::array where{"Within the host", "To or from the device", "Within or between devices"};
@@ -193,7 +196,7 @@ void add_transfers(Document& out, const Group& runs) {
 void add_streams(Document& out, const Group& runs) {
   Names steps;
   for (const Routine& routine : runs[0]->routines) {
-    if (routine.details.contains("gb_per_s")) steps.push_back(routine.name);
+    if (routine.details.has(facts::routine::gb_per_s)) steps.push_back(routine.name);
   }
   Document::Table table{.header = steps, .alignment = "l" + std::string(steps.size() + 2, 'r')};
   table.header.insert(table.header.begin(), "run");
@@ -201,10 +204,11 @@ void add_streams(Document& out, const Group& runs) {
   for (const Run* run : runs) {
     Names& row = table.rows.emplace_back(Names{run->id});
     for (const std::string& step : steps)
-      row.push_back(
-          run->routine(step) == nullptr ? "-" : rate_of(run->routine(step)->details, "gb_per_s"));
-    row.insert(row.end(),
-               {rate_of(run->details, "gb_per_s"), rate_of(run->details, "limit_gb_per_s")});
+      row.push_back(run->routine(step) == nullptr
+                        ? "-"
+                        : rate_of(run->routine(step)->details, facts::routine::gb_per_s));
+    row.insert(row.end(), {rate_of(run->details, facts::gb_per_s),
+                           rate_of(run->details, facts::limit_gb_per_s)});
   }
   out.heading("Memory bandwidth in GB/s; arrays that fit a cache can pass the limit", true);
   out.blocks.emplace_back(std::move(table));
@@ -215,7 +219,7 @@ void add_streams(Document& out, const Group& runs) {
 void add_bandwidths(Document& out, const Runs& runs) {
   std::map<std::string, Group> by_program;
   for (const Run& run : runs) {
-    if (run.source == Source::driver && run.is_timed()) by_program[run.program].push_back(&run);
+    if (run.is_specified() && run.is_timed()) by_program[run.program].push_back(&run);
   }
   if (by_program.contains("transfer")) add_transfers(out, by_program["transfer"]);
   if (by_program.contains("stream")) add_streams(out, by_program["stream"]);

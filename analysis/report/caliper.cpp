@@ -24,7 +24,8 @@ class Tree {
     const RunView own = own_times(run);
     for (std::size_t i = 0; i < run.routines.size(); ++i) {
       const std::string& parent = run.routines[i].parent;
-      children_[run.routine(parent) == nullptr ? "" : parent][run.routines[i].name] = i;
+      children_[run.routine(parent) == nullptr ? "" : parent]
+               [{run.routines[i].name, run.routines[i].key()}] = i;
       const Routine& disjoint = own->routines[i];
       own_s_.push_back(own.get() == &run ? disjoint.rest_s : disjoint.seconds());
     }
@@ -39,7 +40,7 @@ class Tree {
   }
 
  private:
-  std::size_t ranks() const { return run_.by_rank.wall_s.empty() ? 1 : run_.seats.size(); }
+  std::size_t ranks() const { return run_.by_rank.wall_s.empty() ? 1 : run_.bindings.size(); }
 
   std::size_t add_node(const std::string& label, std::optional<std::size_t> parent) {
     PlainJson node{{"column", "path"}, {"label", printable(label)}};
@@ -56,10 +57,10 @@ class Tree {
   /// Returns, for each rank, the sum of the exclusive times that it wrote.
   std::vector<double> add_children(const std::string& parent, std::size_t parent_node) {
     std::vector<double> claimed(ranks());
-    for (const auto& [name, i] : children_[parent]) {
+    for (const auto& [names, i] : children_[parent]) {
       const Routine& routine = run_.routines[i];
-      const std::size_t node = add_node(name, parent_node);
-      const std::vector<double> inside = add_children(name, node);
+      const std::size_t node = add_node(routine.name, parent_node);
+      const std::vector<double> inside = add_children(routine.key(), node);
       for (std::size_t rank = 0; rank < ranks(); ++rank) {
         const double inclusive = figure(run_.by_rank.wall_s, rank, i, routine.seconds());
         const double exclusive = own_s_[i].value_or(
@@ -77,7 +78,7 @@ class Tree {
   PlainJson& nodes_;
   PlainJson& data_;
   /// Sorted by name: Hatchet subtracts two trees wrongly if their siblings are in any other order.
-  std::map<std::string, std::map<std::string, std::size_t>> children_;
+  std::map<std::string, std::map<std::pair<std::string, std::string>, std::size_t>> children_;
   std::vector<Seconds> own_s_;  ///< Exclusive times that the source gives.
 };
 

@@ -54,12 +54,12 @@ std::string opening(const std::string& header, const Names& gaps) {
 
 }  // namespace
 
-std::string runs_to_csv(const Runs& runs, const Names& gaps) {
+std::string runs_to_csv(const Analysis& analysis) {
   std::string csv = opening(
       "run,program,device,status,ranks,threads,parameters,row,name,kind,parent,calls,wall_s,cpu_s,"
       "gpu_s,gpu_calls,lost_s,text",
-      gaps);
-  for (const Run& run : runs) {
+      analysis.gaps);
+  for (const Run& run : analysis.runs) {
     const std::string start = line(run.id, run.program, name_of(run.device), name_of(run.status),
                                    run.ranks, run.threads, run.parameters.label());
     const auto add = [&](const char* row, const Routine& r, const std::string& kind, Seconds lost,
@@ -72,9 +72,9 @@ std::string runs_to_csv(const Runs& runs, const Names& gaps) {
     add("total", {.name = run.name, .wall_s = run.wall_s}, blank, std::nullopt, run.reason);
     for (const Routine& routine : run.routines)
       add("routine", routine, name_of(routine.kind), std::nullopt, blank);
-    for (const Finding& finding : diagnose(run, nullptr, runs)) {
+    for (const Finding& finding : analysis.of(run).findings) {
       add("finding", {.name = finding.id, .parent = finding.routine}, blank, finding.lost_s,
-          finding.evidence + " " + finding.remedy.text);
+          finding.evidence + " " + finding.remedy.advice.text());
     }
   }
   return marked(csv);
@@ -101,7 +101,7 @@ std::string analysis_to_csv(const Analysis& analysis) {
     for (const Loss& row : verdict.routines) add("routine", row, blank);
     for (const Finding& finding : verdict.findings) {
       add("finding", {.name = finding.id, .lost_s = finding.lost_s},
-          finding.evidence + " " + finding.remedy.text);
+          finding.evidence + " " + finding.remedy.advice.text());
     }
   }
   return marked(csv);

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 

@@ -16,12 +16,12 @@ Document opening_with(const Names& gaps) {
 
 }  // namespace
 
-std::string format_runs(const Runs& runs, const Names& gaps, const std::string& format) {
-  if (format == "json") return runs_to_json(runs, gaps);
-  if (format == "csv") return runs_to_csv(runs, gaps);
-  Document out = opening_with(gaps);
-  out.append(describe_runs(runs));
-  add_bandwidths(out, runs);
+std::string format_runs(const Analysis& analysis, const std::string& format) {
+  if (format == "json") return runs_to_json(analysis);
+  if (format == "csv") return runs_to_csv(analysis);
+  Document out = opening_with(analysis.gaps);
+  out.append(describe_runs(analysis));
+  add_bandwidths(out, analysis.runs);
   return (format == "markdown" ? to_markdown : to_text)(out);
 }
 

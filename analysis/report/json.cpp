@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "findings/ranks.hpp"
 #include "report/formats.hpp"
 #include "report/libraries.hpp"
 
@@ -41,13 +40,20 @@ Json list_of(const Items& items, const Convert& convert) {
   return list;
 }
 
+Json settings_json(const Advice& advice) {
+  Json object = Json::object();
+  for (const Setting& each : advice.settings()) object[each.name] = json_of(each.value);
+  return object;
+}
+
 Json finding_json(const Finding& finding) {
   return {{"id", finding.id},
           {"routine", or_null(finding.routine)},
           {"lost_s", json_of(finding.lost_s)},
           {"evidence", finding.evidence},
           {"remedy",
-           {{"text", finding.remedy.text},
+           {{"text", finding.remedy.advice.text()},
+            {"settings", settings_json(finding.remedy.advice)},
             {"basis", name_of(finding.remedy.basis)},
             {"saves_s", json_of(finding.remedy.saves_s)},
             {"run", or_null(finding.remedy.run)},
@@ -56,6 +62,7 @@ Json finding_json(const Finding& finding) {
 
 Json routine_json(const Routine& routine) {
   return {{"name", routine.name},
+          {"key", routine.key()},
           {"kind", name_of(routine.kind)},
           {"parent", or_null(routine.parent)},
           {"role", name_of(routine.role)},
@@ -64,7 +71,7 @@ Json routine_json(const Routine& routine) {
           {"cpu_s", json_of(routine.cpu_s)},
           {"gpu_s", json_of(routine.gpu_s)},
           {"gpu_calls", json_of(routine.gpu_calls)},
-          {"details", object_of(routine.details)}};
+          {"details", object_of(routine.details.by_name())}};
 }
 
 Json resources_json(const Run& run) {
@@ -73,23 +80,22 @@ Json resources_json(const Run& run) {
           {"gpus", json_of(run.gpus)},       {"node_hours", json_of(node_hours(run))}};
 }
 
-Json ranks_json(const Run& run) {
-  const std::vector<double> busy = busy_seconds(run);
+Json ranks_json(const Run& run, const std::vector<double>& busy) {
   Json list = Json::array();
-  for (const Seat& seat : run.seats) {
+  for (const Binding& binding : run.bindings) {
     list.push_back({{"rank", list.size()},
-                    {"host", or_null(seat.host)},
-                    {"cpus", or_null(seat.cpus)},
-                    {"gpu_uuid", or_null(seat.gpu_uuid)},
+                    {"host", or_null(binding.host)},
+                    {"cpus", or_null(binding.cpus)},
+                    {"gpu_uuid", or_null(binding.gpu_uuid)},
                     {"busy_s", busy.empty() ? Json() : Json(busy[list.size()])}});
   }
   return list;
 }
 
-Json run_json(const Run& run, const Runs& all) {
+Json run_json(const Run& run, const Diagnosis& diagnosis) {
   Json object{{"id", run.id},
               {"name", run.name},
-              {"source", name_of(run.source)},
+              {"source", run.source},
               {"program", or_null(run.program)},
               {"version", or_null(run.version)},
               {"device", name_of(run.device)},
@@ -105,17 +111,18 @@ Json run_json(const Run& run, const Runs& all) {
                      {"remedy_of", or_null(run.remedy.of)},
                      {"alters_answer", run.remedy.alters_answer},
                      {"parameters", object_of(run.parameters)},
-                     {"details", object_of(run.details)},
+                     {"details", object_of(run.details.by_name())},
                      {"routines", list_of(run.routines, routine_json)},
-                     {"by_rank", ranks_json(run)},
-                     {"findings", list_of(diagnose(run, nullptr, all), finding_json)},
-                     {"remarks", remarks_on(run)},
-                     {"unchecked", unchecked_in(run)}});
+                     {"by_rank", ranks_json(run, diagnosis.busy_s)},
+                     {"findings", list_of(diagnosis.findings, finding_json)},
+                     {"remarks", diagnosis.remarks},
+                     {"unchecked", diagnosis.unchecked}});
   return object;
 }
 
 Json loss_json(const Loss& row) {
   return {{"name", row.name},
+          {"key", or_null(row.key)},
           {"baseline_s", json_of(row.baseline_s)},
           {"candidate_s", json_of(row.candidate_s)},
           {"lost_s", json_of(row.lost_s)},
@@ -141,7 +148,7 @@ Json remedy_json(const Run* tried) {
           {"alters_answer", tried->remedy.alters_answer}};
 }
 
-Json verdict_json(const Verdict& verdict) {
+Json verdict_json(const Verdict& verdict, const Diagnosis& candidate) {
   Json iterations;
   if (const auto& common = verdict.iterations) {
     iterations = {{"count", common->count},
@@ -177,8 +184,8 @@ Json verdict_json(const Verdict& verdict) {
           {"routines", list_of(verdict.routines, loss_json)},
           {"attribution", list_of(verdict.attribution, attribution_json)},
           {"findings", list_of(verdict.findings, finding_json)},
-          {"remedies", list_of(verdict.remedies, remedy_json)},
-          {"unchecked", unchecked_in(*verdict.candidate)}};
+          {"remedies", list_of(candidate.remedies, remedy_json)},
+          {"unchecked", candidate.unchecked}};
 }
 
 Json crossover_json(const Crossover& line) {
@@ -221,10 +228,12 @@ std::string print(const Json& document) {
 
 }  // namespace
 
-std::string runs_to_json(const Runs& runs, const Names& gaps) {
+std::string runs_to_json(const Analysis& analysis) {
   return print({{"format_version", json_version},
-                {"incomplete", gaps},
-                {"runs", list_of(runs, [&](const Run& run) { return run_json(run, runs); })}});
+                {"incomplete", analysis.gaps},
+                {"runs", list_of(analysis.runs, [&](const Run& run) {
+                   return run_json(run, analysis.of(run));
+                 })}});
 }
 
 std::string analysis_to_json(const Analysis& analysis) {
@@ -236,7 +245,10 @@ std::string analysis_to_json(const Analysis& analysis) {
   return print(
       {{"format_version", json_version},
        {"incomplete", analysis.gaps},
-       {"comparisons", list_of(analysis.verdicts, verdict_json)},
+       {"comparisons", list_of(analysis.verdicts,
+                               [&](const Verdict& verdict) {
+                                 return verdict_json(verdict, analysis.of(*verdict.candidate));
+                               })},
        {"crossovers", list_of(analysis.crossovers, crossover_json)},
        {"scaling", list_of(analysis.scaling,
                            [&](const Scaling& series) { return scaling_json(series, charges); })},

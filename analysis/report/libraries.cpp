@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
 
-std::optional<Names> libraries_of(const Run& run) {
-  return run.details.find_as<Names>("libraries");
-}
+std::optional<Names> libraries_of(const Run& run) { return run.details.get(facts::libraries); }
 
 std::string describe_libraries(const Run& run) {
   const auto libraries = libraries_of(run);

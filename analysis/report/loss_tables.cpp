@@ -7,6 +7,7 @@
 
 #include "report/sections.hpp"
 #include "report/verdict_sections.hpp"
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -46,9 +47,7 @@ class LossTable {
                    row.lost_s ? fmt::format("{:.1f}%", 100 * *row.lost_s / gap_) : "-");
     table.rows.push_back(std::move(cells));
 
-    const auto tells = [&](const Loss& child) {
-      return child.name != other_row && is_large(child);
-    };
+    const auto tells = [&](const Loss& child) { return !child.is_remainder && is_large(child); };
     if (std::ranges::none_of(row.children, tells)) return;
     for (const Loss& child : row.children) {
       if (is_large(child)) add(child, depth + 1);
@@ -69,7 +68,7 @@ Document::Table attribution_table(const Verdict& verdict) {
   Loss small{.baseline_s = 0.0, .candidate_s = 0.0, .lost_s = 0.0};
   std::int64_t folded = 0;
   for (const Loss& row : verdict.attribution) {
-    if (verdict.attribution.size() <= most_in_full || rows.is_large(row) || row.name == other_row) {
+    if (verdict.attribution.size() <= most_in_full || rows.is_large(row) || row.is_remainder) {
       rows.add(row, 0);
       continue;
     }
@@ -94,13 +93,14 @@ void add_losses(Document& out, const Verdict& verdict) {
   LossTable rest(verdict);
   std::vector<Loss> overlapping = verdict.routines;
   // Where every routine's time includes its callees', the log's reader names those that matter.
-  const auto phases = verdict.candidate->details.find_as<Names>("phases");
+  const auto phases = verdict.candidate->details.get(facts::phases);
   std::erase_if(overlapping, [&](const Loss& row) {
-    if (phases && std::ranges::count(*phases, row.name) == 0) return true;
-    const Routine* routine = verdict.candidate->routine(row.name);
+    if (phases && std::ranges::count(*phases, row.key) == 0) return true;
+    const Routine* routine = verdict.candidate->routine(row.key);
     const bool attributed = verdict.gap_s && (routine == nullptr || routine->role != Role::total);
-    // A name with a colon is a part of another clock, and would repeat it.
-    return attributed || !row.lost_s || !rest.is_large(row) || contains(row.name, ":");
+    const Routine* either = routine != nullptr ? routine : verdict.baseline->routine(row.key);
+    const bool repeats = either->details.holds(facts::routine::repeats_a_timer);
+    return attributed || !row.lost_s || !rest.is_large(row) || repeats;
   });
   std::ranges::stable_sort(overlapping, std::greater(),
                            [](const Loss& row) { return std::abs(*row.lost_s); });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/analysis.hpp"
 #include "report/document.hpp"
+#include "verdict/analysis.hpp"
 
 namespace gpugap {
 

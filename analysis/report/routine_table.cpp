@@ -6,6 +6,7 @@
 
 #include "report/sections.hpp"
 #include "report/trace_sections.hpp"
+#include "results/facts.hpp"
 
 namespace gpugap {
 namespace {
@@ -15,8 +16,8 @@ class RoutineTable {
   /// Of the clocks that cut across the routines if `totals`, and else of the routines.
   RoutineTable(const Run& run, bool totals)
       : run_(run),
-        traced_(run.source == Source::trace),
-        self_times_(run.details.is("has_self_times", true)),
+        traced_(run.coverage.rows == Rows::calls),
+        self_times_(run.details.holds(facts::has_self_times)),
         whole_s_(run.breakdown_s.value_or(run.wall_s.value_or(0))) {
     table.header = {"routine", "calls", "time", "share"};
     if (self_times_) table.header.emplace_back("self");
@@ -49,14 +50,14 @@ class RoutineTable {
     Names row{std::string(2 * depth, ' ') + (traced_ ? trace_label(routine) : routine.name),
               cell(routine.calls), cell(seconds),
               seconds && whole_s_ > 0 ? fmt::format("{:.1f}%", 100 * *seconds / whole_s_) : "-"};
-    if (self_times_) row.push_back(cell(routine.details.find_as<double>("self_s")));
+    if (self_times_) row.push_back(cell(routine.details.get(facts::routine::self_s)));
     if (run_.device == Device::gpu) {
       row.push_back(traced_ ? cell(routine.gpu_s) : cell(routine.gpu_calls));
       row.push_back(traced_ ? gpu_error_cell(routine) : cell(routine.gpu_s));
     }
     table.rows.push_back(std::move(row));
     for (const Routine& child : run_.routines) {
-      if (child.parent == routine.name && !is_at_top(child) && !is_negligible(child))
+      if (child.parent == routine.key() && !is_at_top(child) && !is_negligible(child))
         add(child, depth + 1);
     }
   }

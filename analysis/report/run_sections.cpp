@@ -8,16 +8,17 @@
 #include "report/routine_table.hpp"
 #include "report/sections.hpp"
 #include "report/trace_sections.hpp"
+#include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
 namespace {
 
-std::string spaced(const Parameters& values) {
+std::string spaced_parameters(const Run& run) {
   Names parts;
-  for (const auto& [key, value] : values) {
-    if (!key.ends_with("_id")) parts.push_back(key + "=" + to_label(value));
+  for (const auto& [key, value] : run.parameters) {
+    if (!run.terms.shown_as.contains(key)) parts.push_back(key + "=" + to_label(value));
   }
   return join(parts, ", ");
 }
@@ -29,19 +30,19 @@ void add_timing_notes(Document& out, const Run& run) {
                          run.samples_s.size(), 100 * spread(run.samples_s) / *run.wall_s,
                          cell(run.setup_s), cell(run.breakdown_s)));
   }
-  const auto iterations = run.details.find_as<std::int64_t>("iterations");
-  const auto each = run.details.find_as<double>("seconds_per_iteration");
-  const auto elapsed = run.details.find_as<double>("elapsed_s");
+  const auto iterations = run.details.get(facts::iterations);
+  const auto each = run.details.get(facts::seconds_per_iteration);
+  const auto elapsed = run.details.get(facts::elapsed_s);
   Names progress;
   if (iterations) progress.push_back(counted(*iterations, "iteration"));
-  if (const auto steps = run.parameters.find_as<std::int64_t>("steps"); steps > 0) {
-    const std::string step = run.details.find_as<std::string>("step_name").value_or("step");
+  if (const auto steps = run.parameters.get(keys::steps); steps > 0) {
+    const std::string step = run.details.get(facts::step_name).value_or("step");
     progress.push_back(counted(*steps, step));
     if (run.is_timed())
       progress.push_back(format_seconds(*run.wall_s / static_cast<double>(*steps)) + " per " +
                          step);
   }
-  if (const auto rate = run.details.find_as<double>("ns_per_day"))
+  if (const auto rate = run.details.get(facts::ns_per_day))
     progress.push_back(fmt::format("{:.4g} ns/day", *rate));
   if (each) progress.push_back(format_seconds(*each) + " per iteration");
   if (elapsed) progress.push_back("last time stamp at " + format_seconds(*elapsed));
@@ -71,7 +72,7 @@ Names ladder_row(const Run& tried, const Run* before, const Run* baseline) {
 std::string headline(const Run& run) {
   if (run.is_timed()) {
     return fmt::format("{}: {}{}", run.id, format_seconds(*run.wall_s),
-                       run.source == Source::driver ? " a pass" : "");
+                       run.is_loop() ? " a pass" : "");
   }
   return fmt::format("{}: {}{}", run.id,
                      run.status == Status::ok ? "finished" : name_of(run.status),
@@ -79,7 +80,7 @@ std::string headline(const Run& run) {
 }
 
 std::string remedy_line(const Finding::Fix& fix) {
-  std::string text = fix.text;
+  std::string text = fix.advice.text();
   if (fix.basis == Basis::measured) text += fmt::format(" Measured: saves {}.", cell(fix.saves_s));
   if (fix.basis == Basis::estimated) text += " (estimated)";
   if (fix.alters_answer) text += " It alters the answer.";
@@ -101,47 +102,49 @@ std::string resources_of(const Run& run) {
   if (run.ranks && run.threads)
     parts.back() +=
         fmt::format(" ({} x {})", counted(*run.ranks, "rank"), counted(*run.threads, "thread"));
-  if (const auto pools = run.parameters.find_as<std::int64_t>("pools"); pools > 1)
+  if (const auto pools = run.parameters.get(keys::pools); pools > 1)
     parts.push_back(counted(*pools, "pool"));
   if (gpu) add(run.gpus, "GPU");
-  const std::string model = run.seats.empty() ? run.details.find_as<std::string>("gpu").value_or("")
-                                              : run.seats[0].gpu_name;
+  const std::string model = run.bindings.empty() ? run.details.get(facts::gpu_model).value_or("")
+                                                 : run.bindings[0].gpu_name;
   if (!model.empty()) parts.push_back(model);
   if (const auto exchange = run.parameters.find_as<std::string>("exchange");
       exchange && (run.routine("exchange") != nullptr || run.routine("wait") != nullptr)) {
     parts.push_back("exchange " + *exchange);
   }
-  if (const auto hours = node_hours(run); hours >= 0.001 && run.source != Source::driver)
+  if (const auto hours = node_hours(run); hours >= 0.001 && !run.is_loop())
     parts.push_back(fmt::format("{:.3g} node-hours", *hours));
   return join(parts, ", ") + (unknown.empty() ? "" : "; " + join(unknown, ", ") + " not known");
 }
 
 void add_method(Document& out, const Run& run) {
   constexpr std::size_t longest_kernel = 86;
-  const Parameters& details = run.details;
-  const auto method = details.find_as<std::string>("method");
+  const RunDetails& details = run.details;
+  const auto method = details.get(facts::method);
   if (!method || !run.is_timed()) return;
-  Names facts{*method};
-  if (const auto bytes = details.find_as<std::int64_t>("workspace_bytes"); bytes > 0) {
-    facts.push_back(format_bytes(static_cast<double>(*bytes)) + " of work space");
+  Names parts{*method};
+  if (const auto bytes = details.get(facts::workspace_bytes); bytes > 0) {
+    parts.push_back(format_bytes(static_cast<double>(*bytes)) + " of work space");
   }
-  if (const auto used = details.find_as<bool>("tensor_cores_used"))
-    facts.emplace_back(*used ? "on tensor cores" : "no tensor cores");
-  out.note("method", join(facts, ", "));
-  for (const std::string& kernel : details.find_as<Names>("kernels").value_or(Names())) {
+  if (const auto used = details.get(facts::tensor_cores_used))
+    parts.emplace_back(*used ? "on tensor cores" : "no tensor cores");
+  out.note("method", join(parts, ", "));
+  for (const std::string& kernel : details.get(facts::kernels).value_or(Names())) {
     out.note("kernel", kernel.substr(kernel.starts_with("void ") ? 5 : 0, longest_kernel));
   }
   Names rates;
-  for (const auto& [key, unit] :
-       {std::pair<std::string, std::string>{"tflop_per_s", "TFLOP/s"}, {"gb_per_s", "GB/s"}}) {
-    const auto rate = details.find_as<double>(key);
-    const auto limit = details.find_as<double>("limit_" + key);
-    const bool effective = key == "tflop_per_s" && details.is("rate_is_effective", true);
-    if (rate)
-      rates.push_back(fmt::format("{:.4g} {}{}{}", *rate, unit, effective ? " (effective)" : "",
-                                  limit ? fmt::format(" of a measured {:.4g}", *limit) : ""));
-  }
-  if (const auto floor = details.find_as<double>("floor_s"); floor > 0.0) {
+  const auto add_rate = [&](const RunFact<double>& rate, const std::string& unit,
+                            const RunFact<double>& limit) {
+    if (!details.has(rate)) return;
+    rates.push_back(fmt::format("{:.4g} {}", *details.get(rate), unit));
+    if (details.has(limit))
+      rates.back() += fmt::format(" of a measured {:.4g}", *details.get(limit));
+  };
+  add_rate(facts::tflop_per_s,
+           details.holds(facts::rate_is_effective) ? "TFLOP/s (effective)" : "TFLOP/s",
+           facts::limit_tflop_per_s);
+  add_rate(facts::gb_per_s, "GB/s", facts::limit_gb_per_s);
+  if (const auto floor = details.get(facts::floor_s); floor > 0.0) {
     rates.push_back(run.wall_s < floor
                         ? "nothing is left to gain by those limits, which caches can beat"
                         : fmt::format("{:.2f}x the {} that those limits allow",
@@ -150,7 +153,8 @@ void add_method(Document& out, const Run& run) {
   out.note("rate", join(rates, "; "));
 }
 
-void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings) {
+void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings,
+                  const Analysis& analysis) {
   if (!run.is_timed()) return;
   out.heading(findings.empty() ? "No findings." : "Findings");
   std::string last_remedy;
@@ -164,12 +168,12 @@ void add_findings(Document& out, const Run& run, const std::vector<Finding>& fin
     out.note("remedy", remedy == last_remedy ? "As above: both explain the same time." : remedy, 2);
     last_remedy = remedy;
   }
-  if (const Names unchecked = unchecked_in(run); !unchecked.empty())
+  if (const Names& unchecked = analysis.of(run).unchecked; !unchecked.empty())
     out.note("unchecked", join(unchecked, "; "));
 }
 
-void add_ladder(Document& out, const Run& run, const Runs& all, const Run* baseline) {
-  const std::vector<const Run*> tries = remedies_of(run, all);
+void add_ladder(Document& out, const Run& run, const Analysis& analysis, const Run* baseline) {
+  const std::vector<const Run*>& tries = analysis.of(run).remedies;
   if (tries.empty()) return;
   Document::Table table{.header = {"change", "time", "gain", "outcome"}, .alignment = "lrrl"};
   if (baseline != nullptr) {
@@ -177,7 +181,8 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
     table.alignment = "lrrrl";
   }
   for (const Run* tried : tries)
-    table.rows.push_back(ladder_row(*tried, find_run(all, tried->remedy.after), baseline));
+    table.rows.push_back(
+        ladder_row(*tried, find_run(analysis.runs, tried->remedy.after), baseline));
   out.heading("Remedies tried, each on top of those kept before it");
   out.blocks.emplace_back(std::move(table));
 
@@ -186,7 +191,7 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
   for (const Run* tried : tries) {
     if (!tried->remedy.kept) continue;
     if (best == nullptr) out.heading("The steps that were kept");
-    const Run* before = find_run(all, tried->remedy.after);
+    const Run* before = find_run(analysis.runs, tried->remedy.after);
     const double gain = before != nullptr && before->is_timed() && tried->is_timed()
                             ? *before->wall_s / *tried->wall_s
                             : 1;
@@ -196,33 +201,33 @@ void add_ladder(Document& out, const Run& run, const Runs& all, const Run* basel
   if (best != nullptr) add_method(out, *best);
 }
 
-void add_run_notes(Document& out, const Run& run) {
-  out.note("program", std::string(trim(run.program + " " +
-                                       (run.source == Source::driver ? "" : run.version))));
+void add_run_notes(Document& out, const Run& run, const Analysis& analysis) {
+  out.note("program", std::string(trim(run.program + " " + (run.is_loop() ? "" : run.version))));
   out.note("resources", resources_of(run));
   if (libraries_of(run)) out.note("libraries", describe_libraries(run));
-  if (!run.parameters.empty()) out.note("parameters", spaced(run.parameters));
+  if (!run.parameters.empty()) out.note("parameters", spaced_parameters(run));
   if (!run.note.empty()) out.note("note", run.note);
   add_timing_notes(out, run);
   add_trace_notes(out, run);
   add_method(out, run);
-  for (const std::string& remark : remarks_on(run)) out.note("warning", "This run " + remark + ".");
+  for (const std::string& remark : analysis.of(run).remarks)
+    out.note("warning", "This run " + remark + ".");
 }
 
-void add_run(Document& out, const Run& run, const Runs& all) {
+void add_run(Document& out, const Run& run, const Analysis& analysis) {
   out.heading(headline(run), true);
   if (run.status == Status::skipped) return;
-  add_run_notes(out, run);
+  add_run_notes(out, run, analysis);
   add_routines(out, run);
   add_kernel_counters(out, run);
-  add_findings(out, run, diagnose(run, nullptr, all));
-  add_ladder(out, run, all, nullptr);
+  add_findings(out, run, analysis.of(run).findings, analysis);
+  add_ladder(out, run, analysis, nullptr);
 }
 
-Document describe_runs(const Runs& runs) {
+Document describe_runs(const Analysis& analysis) {
   Document out;
-  for (const Run& run : runs) {
-    if (!run.is_remedy()) add_run(out, run, runs);
+  for (const Run& run : analysis.runs) {
+    if (!run.is_remedy()) add_run(out, run, analysis);
   }
   return out;
 }

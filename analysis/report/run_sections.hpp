@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "findings/finding.hpp"
 #include "report/document.hpp"
+#include "verdict/analysis.hpp"
 
 // The sentences about one run that the terminal and the HTML page share.
 namespace gpugap {
@@ -11,6 +11,6 @@ namespace gpugap {
 std::string headline(const Run& run);
 std::string remedy_line(const Finding::Fix& fix);
 /// What the run is and how it ran, with any warnings.
-void add_run_notes(Document& out, const Run& run);
+void add_run_notes(Document& out, const Run& run, const Analysis& analysis);
 
 }  // namespace gpugap

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "report/sections.hpp"
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -13,7 +14,7 @@ constexpr double million = 1e6;
 
 std::string figure(const Run& run, std::optional<double> value) {
   if (!value) return "-";
-  const double shown = *value * (run.source == Source::driver ? million : 1);
+  const double shown = *value * (run.is_loop() ? million : 1);
   return shown >= 100 ? fmt::format("{:.0f}", shown) : fmt::format("{:.3g}", shown);
 }
 
@@ -32,7 +33,7 @@ void add_cost_cells(Names& row, const Run& run, const Charges& charges) {
 
 void explain_cost(Document& out, const std::vector<const Run*>& runs, const Charges& charges) {
   std::string text = "Node-hours count every node that a run used as a whole one.";
-  if (std::ranges::count(runs, Source::driver, &Run::source) > 0)
+  if (std::ranges::any_of(runs, &Run::is_loop))
     text += " For a case they are per million passes, without the set-up.";
   if (has_rates(charges)) text += " A CPU run is charged as on CPU nodes, wherever it ran.";
   out.say(text, 1);
@@ -53,7 +54,7 @@ std::string against_cpu(const Scaling::Point& point) {
 /// The sizes of a weak series, or the length of logs.
 Names keys_that_grow(const Scaling& series) {
   const Run& first = *series.points[0].run;
-  Names keys = first.source == Source::driver ? first.work_keys : Names{"steps"};
+  Names keys = first.is_specified() ? first.work_keys : Names{gpugap::keys::steps.name};
   std::erase_if(keys, [&](const std::string& key) {
     return std::ranges::all_of(series.points, [&](const Scaling::Point& point) {
       return point.run->parameters.only({key}) == first.parameters.only({key});
@@ -136,9 +137,7 @@ void add_costs(Document& out, const Analysis& analysis) {
       runs.push_back(&run);
   }
   // On one node each, and with no charges, the times say it all. So does a log's own verdict.
-  const auto spans_nodes = [](const Run* run) {
-    return run->source == Source::driver && run->nodes > 1;
-  };
+  const auto spans_nodes = [](const Run* run) { return run->is_loop() && run->nodes > 1; };
   if (runs.empty() || (!has_rates(analysis.charges) && std::ranges::none_of(runs, spans_nodes)))
     return;
   Document::Table table{.header = {"run", "nodes", "time"}, .alignment = "l"};

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "report/analysis.hpp"
 #include "report/document.hpp"
+#include "verdict/analysis.hpp"
 
 namespace gpugap {
 
 /// What `show` and `compare` print for people.
-Document describe_runs(const Runs& runs);
+Document describe_runs(const Analysis& analysis);
 Document describe_analysis(const Analysis& analysis);
 
 std::string sentence(const Scaling& series);
@@ -25,9 +25,10 @@ std::string resources_of(const Run& run);
 /// The library's method and kernels, and the rates beside the device's limits, where they are
 /// recorded.
 void add_method(Document& out, const Run& run);
-void add_run(Document& out, const Run& run, const Runs& all);
-void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings);
+void add_run(Document& out, const Run& run, const Analysis& analysis);
+void add_findings(Document& out, const Run& run, const std::vector<Finding>& findings,
+                  const Analysis& analysis);
 /// `baseline` may be null.
-void add_ladder(Document& out, const Run& run, const Runs& all, const Run* baseline);
+void add_ladder(Document& out, const Run& run, const Analysis& analysis, const Run* baseline);
 
 }  // namespace gpugap

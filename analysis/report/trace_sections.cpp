@@ -5,26 +5,27 @@
 #include <algorithm>
 
 #include "report/sections.hpp"
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
 namespace {
 
-std::string figure(const Routine& routine, const std::string& key, double unit = 1) {
-  const auto value = routine.details.find_as<double>(key);
+std::string figure(const Routine& routine, const RoutineFact<double>& fact, double unit = 1) {
+  const auto value = routine.details.get(fact);
   return value ? fmt::format("{:.3g}", *value / unit) : "-";
 }
 
-std::string with_spread(const Routine& routine, const std::string& counter) {
-  const auto spread = routine.details.find_as<double>(counter + "_spread");
-  return figure(routine, counter + "_per_launch") +
-         (spread ? fmt::format(" ±{:.0f}%", 100 * *spread) : "");
+std::string with_spread(const Routine& routine, const RoutineFact<double>& mean,
+                        const RoutineFact<double>& scatter) {
+  const auto spread = routine.details.get(scatter);
+  return figure(routine, mean) + (spread ? fmt::format(" ±{:.0f}%", 100 * *spread) : "");
 }
 
 }  // namespace
 
 std::string trace_label(const Routine& routine) {
-  if (const auto shape = routine.details.find_as<std::string>("shape")) return *shape;
+  if (const auto shape = routine.details.get(facts::routine::shape)) return *shape;
   if (!contains(routine.name, "<")) return routine.name;
   // A template's namespaces would fill the column before a kernel's name says anything.
   std::string label = routine.name;
@@ -40,23 +41,23 @@ std::string trace_label(const Routine& routine) {
 }
 
 std::string gpu_error_cell(const Routine& routine) {
-  const auto error_s = routine.details.find_as<double>("gpu_error_s");
-  if (routine.details.contains("unestimated_launches") && routine.gpu_s) return "or more";
+  const auto error_s = routine.details.get(facts::routine::gpu_error_s);
+  if (routine.details.has(facts::routine::unestimated_launches) && routine.gpu_s) return "or more";
   if (!error_s || !(routine.gpu_s > 0.0)) return "-";
-  return routine.details.find_as<std::int64_t>("launches") ==
-                 routine.details.find_as<std::int64_t>("timed_launches")
+  return routine.details.get(facts::routine::launches) ==
+                 routine.details.get(facts::routine::timed_launches)
              ? "exact"
              : fmt::format("±{:.1f}%", std::max(100 * *error_s / *routine.gpu_s, 0.1));
 }
 
 void add_trace_notes(Document& out, const Run& run) {
-  if (run.source != Source::trace) return;
+  if (run.coverage.rows != Rows::calls) return;
   if (run.wall_s && !run.is_timed()) out.note("ran for", format_seconds(*run.wall_s));
-  if (const auto rank = run.details.find_as<std::int64_t>("shown_rank"))
+  if (const auto rank = run.details.get(facts::shown_rank))
     out.note(
         "ranks",
         fmt::format("The figures are those of rank {}, which spent most time outside MPI.", *rank));
-  if (const auto overhead_s = run.details.find_as<double>("overhead_s");
+  if (const auto overhead_s = run.details.get(facts::overhead_s);
       overhead_s > 0.0 && run.wall_s > 0.0) {
     out.note("overhead",
              fmt::format("Tracing cost about {}, {:.1f}% of the run.{}",
@@ -65,7 +66,7 @@ void add_trace_notes(Document& out, const Run& run) {
                              ? " That assumes 0.7 us for each CUDA call, which long kernels hide."
                              : ""));
   }
-  for (const std::string& gap : run.details.find_as<Names>("unseen").value_or(Names()))
+  for (const std::string& gap : run.details.get(facts::unseen).value_or(Names()))
     out.note("not seen", gap);
   Names absent;
   for (const char* group : {"fft", "blas", "mpi"}) {
@@ -82,15 +83,17 @@ void add_kernel_counters(Document& out, const Run& run) {
                                    "GFLOP/s", "GB/s", "of the roof"},
                         .alignment = "lrrrrrr"};
   for (const Routine& routine : run.routines) {
-    const auto samples = routine.details.find_as<std::int64_t>("counter_samples");
+    const auto samples = routine.details.get(facts::routine::counter_samples);
     if (!samples) continue;
-    const auto share = routine.details.find_as<double>("roofline_share");
+    const auto share = routine.details.get(facts::routine::roofline_share);
     table.rows.push_back(
-        {trace_label(routine), std::to_string(*samples), with_spread(routine, "flops"),
-         with_spread(routine, "bytes"), figure(routine, "flops_per_s", 1e9),
-         figure(routine, "bytes_per_s", 1e9),
+        {trace_label(routine), std::to_string(*samples),
+         with_spread(routine, facts::routine::flops_per_launch, facts::routine::flops_spread),
+         with_spread(routine, facts::routine::bytes_per_launch, facts::routine::bytes_spread),
+         figure(routine, facts::routine::flops_per_s, 1e9),
+         figure(routine, facts::routine::bytes_per_s, 1e9),
          share ? fmt::format("{:.0f}% {}", 100 * *share,
-                             routine.details.find_as<std::string>("roof").value_or(""))
+                             routine.details.get(facts::routine::roof).value_or(""))
                : "-"});
   }
   if (table.rows.empty()) return;

@@ -10,6 +10,7 @@
 #include "report/libraries.hpp"
 #include "report/loss_tables.hpp"
 #include "report/sections.hpp"
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -52,36 +53,40 @@ Names overview_row(const Verdict& verdict, bool sweep) {
 }
 
 /// Most verdicts of a sweep stand only in its table, without their warnings.
-void add_doubts(Document& out, const Runs& runs) {
-  for (const auto& [has_it, what] :
-       {std::pair{&lost_cpu_time,
-                  "had to share cores with other processes, which blurs the verdicts"},
-        {&may_hide_own_fft, "may have used gpugap's own FFT, which is faster than FFTW"}}) {
-    const auto count = std::ranges::count_if(
-        runs, [has = has_it](const Run& run) { return !run.is_remedy() && has(run); });
+void add_doubts(Document& out, const Analysis& analysis) {
+  std::int64_t disturbed = 0;
+  std::int64_t own_fft = 0;
+  for (const Run& run : analysis.runs) {
+    if (run.is_remedy()) continue;
+    if (analysis.of(run).lost_cpu_time) ++disturbed;
+    if (run.details.holds(facts::fft_library_unrecorded)) ++own_fft;
+  }
+  for (const auto& [count, what] :
+       {std::pair{disturbed, "had to share cores with other processes, which blurs the verdicts"},
+        {own_fft, "may have used gpugap's own FFT, which is faster than FFTW"}}) {
     if (count > 0) out.note("warning", fmt::format("{} {}.", counted(count, "run"), what));
   }
 }
 
-void add_verdict(Document& out, const Verdict& verdict, const Runs& all) {
+void add_verdict(Document& out, const Verdict& verdict, const Analysis& analysis) {
   const Run& base = *verdict.baseline;
   out.heading(headline(verdict), true);
   add_verdict_notes(out, verdict);
   add_losses(out, verdict);
-  add_findings(out, *verdict.candidate, verdict.findings);
-  add_ladder(out, *verdict.candidate, all, base.is_timed() ? &base : nullptr);
+  add_findings(out, *verdict.candidate, verdict.findings, analysis);
+  add_ladder(out, *verdict.candidate, analysis, base.is_timed() ? &base : nullptr);
 }
 
 }  // namespace
 
 std::string attribution_title(const Verdict& verdict) {
-  const auto either = [&](const char* key) {
-    return verdict.baseline->details.is(key, true) || verdict.candidate->details.is(key, true);
+  const auto either = [&](const RunFact<bool>& fact) {
+    return verdict.baseline->details.holds(fact) || verdict.candidate->details.holds(fact);
   };
-  std::string title = either("timers_are_asynchronous")
+  std::string title = either(facts::timers_are_asynchronous)
                           ? "Where the host waited, which need not be where the GPU worked"
                           : "Where the time went";
-  if (either("has_self_times")) title += ", in self times";
+  if (either(facts::has_self_times)) title += ", in self times";
   if (const auto& lengths = verdict.per_step)
     title += ", over " + counted(lengths->candidate_steps, lengths->name);
   return title;
@@ -132,7 +137,7 @@ void add_verdict_notes(Document& out, const Verdict& verdict) {
                              ? ", repaid after " + counted(*verdict.passes_to_repay, "pass")
                              : ""));
   }
-  const auto speed = [](const Run& run) { return run.details.find_as<double>("ns_per_day"); };
+  const auto speed = [](const Run& run) { return run.details.get(facts::ns_per_day); };
   if (speed(base) && speed(candidate))
     out.note("speed", fmt::format("{} ns/day against {}", *speed(candidate), *speed(base)));
   if (verdict.more_calls_s) {
@@ -182,7 +187,7 @@ void add_overview(Document& out, const Analysis& analysis) {
   }
   for (const Verdict& verdict : analysis.verdicts) {
     // Transfers have tables of their own.
-    if (verdict.candidate->details.contains("work_kind") && verdict.findings.empty()) continue;
+    if (verdict.candidate->details.has(facts::work_kind) && verdict.findings.empty()) continue;
     Names row = overview_row(verdict, sweep);
     if (sweep)
       row.insert(row.begin(),
@@ -196,7 +201,7 @@ void add_overview(Document& out, const Analysis& analysis) {
   out.heading(analysis.crossovers.empty() ? title : "Crossover", true);
   for (const Crossover& line : analysis.crossovers) out.say(sentence(line, analysis), 1);
   add_libraries(out, analysis.runs);
-  add_doubts(out, analysis.runs);
+  add_doubts(out, analysis);
   if (table.rows.empty()) return;
   if (!analysis.crossovers.empty()) out.heading(whole ? "Every point" : title);
   out.blocks.emplace_back(std::move(table));
@@ -209,9 +214,8 @@ std::vector<const Verdict*> worth_detail(const Analysis& analysis) {
     const Run& run = *verdict->candidate;
     const bool is_point = !run.swept_keys.empty() || in_a_series(analysis.scaling, run);
     // Logs have names of their own, so their device stands for the variant.
-    const std::string variant =
-        run.source == Source::driver || !is_point ? run.name : name_of(run.device);
-    bool news = !run.details.contains("work_kind") &&
+    const std::string variant = run.is_specified() || !is_point ? run.name : name_of(run.device);
+    bool news = !run.details.has(facts::work_kind) &&
                 (!is_point || (run.device == Device::gpu && told.emplace(variant, "").second));
     for (const Finding& finding : verdict->findings)
       news = told.emplace(variant, finding.id).second || news;
@@ -231,8 +235,7 @@ void add_uncompared(Document& out, const Analysis& analysis) {
     if (run.is_remedy() || compared.contains(&run)) continue;
 
     if (run.is_timed()) {
-      const char* why = run.parameters.is("steps", std::int64_t{0}) ? "it made no steps"
-                                                                    : "no other run did this work";
+      const char* why = run.made_no_steps() ? "it made no steps" : "no other run did this work";
       table.rows.push_back({run.id, cell(run.wall_s) + "; " + why});
     } else if (const auto [at, is_new] =
                    row_of_reason.emplace(std::pair(run.name, run.reason), table.rows.size());
@@ -254,19 +257,19 @@ Document describe_analysis(const Analysis& analysis) {
   Document out;
   if (analysis.verdicts.size() > 1) add_overview(out, analysis);
   if (analysis.verdicts.size() == 1) {
-    add_verdict(out, analysis.verdicts[0], analysis.runs);
+    add_verdict(out, analysis.verdicts[0], analysis);
   } else {
-    for (const Verdict* verdict : worth_detail(analysis)) add_verdict(out, *verdict, analysis.runs);
+    for (const Verdict* verdict : worth_detail(analysis)) add_verdict(out, *verdict, analysis);
   }
   add_uncompared(out, analysis);
   // Many people have only the slow run. It still gets its diagnosis.
   const bool any_timed = std::ranges::any_of(analysis.runs, &Run::is_timed);
   const auto has_figures = [&](const Run& run) {
-    return !run.is_remedy() && (any_timed ? run.is_timed() : run.source != Source::driver) &&
-           !run.parameters.is("steps", std::int64_t{0});
+    return !run.is_remedy() && (any_timed ? run.is_timed() : !run.is_loop()) &&
+           !run.made_no_steps();
   };
   if (analysis.verdicts.empty() && std::ranges::count_if(analysis.runs, has_figures) == 1)
-    add_run(out, *std::ranges::find_if(analysis.runs, has_figures), analysis.runs);
+    add_run(out, *std::ranges::find_if(analysis.runs, has_figures), analysis);
   return out;
 }
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "report/analysis.hpp"
 #include "report/document.hpp"
+#include "verdict/analysis.hpp"
 
 // The parts of `compare`'s answer, for each form that it takes.
 namespace gpugap {

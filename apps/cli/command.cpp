@@ -39,7 +39,7 @@ void hand_to_driver(const Invocation& invocation) {
         invocation.argv[1], driver));
   }
   execv(driver.c_str(), invocation.argv);
-  throw std::system_error(errno, std::generic_category(), "cannot start " + driver);
+  throw SystemError("cannot start " + driver + ": " + std::generic_category().message(errno));
 }
 
 void print_result(std::string_view text) { OutputFile({.name = "-"}).write(text); }

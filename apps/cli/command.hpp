@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 

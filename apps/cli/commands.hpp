@@ -18,5 +18,6 @@ Command trace_command();
 Command report_command();
 Command export_command();
 Command job_command();
+Command explain_command();
 
 }  // namespace gpugap

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "logs/load.hpp"
 #include "report/caliper.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"

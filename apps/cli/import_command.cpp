@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "logs/load.hpp"
 #include "results/results_store.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

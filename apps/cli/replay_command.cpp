@@ -5,12 +5,11 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "logs/load.hpp"
-#include "logs/qe/replay.hpp"
+#include "replay/replay.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
-#include "trace/replay.hpp"
 
 namespace gpugap {
 namespace {
@@ -24,18 +23,11 @@ struct ReplayArguments {
   bool force = false;
 };
 
-void replay_log(const ReplayArguments& arguments, const Run& run) {
-  if (arguments.case_number > 1) throw InputError("--case: a log has only one");
-  const qe::Replay replay = qe::replay(run, arguments.overrides);
-  OutputFile({arguments.output, arguments.force, {arguments.file}}).write(replay.case_text);
-  for (const std::string& note : replay.notes) print_message(note);
-}
-
 /// A case holds one workload, so the later ones go beside the first: job.toml, job-2-gemm.toml.
-void replay_trace(const ReplayArguments& arguments, const Run& run) {
-  const auto [cases, refusals] = trace::replay(run, arguments.overrides);
+void write_cases(const ReplayArguments& arguments, const Run& run) {
+  const auto [cases, notes] = replay(run, arguments.overrides);
   if (arguments.case_number > std::ssize(cases))
-    throw InputError(fmt::format("--case {}: the trace gives only {}", arguments.case_number,
+    throw InputError(fmt::format("--case {}: the run gives only {}", arguments.case_number,
                                  counted(std::ssize(cases), "case")));
   // All are taken before any is written.
   std::vector<std::optional<OutputFile>> files(cases.size());
@@ -51,10 +43,11 @@ void replay_trace(const ReplayArguments& arguments, const Run& run) {
     take(i, fmt::format("{}-{}-{}.toml", stem, i + 1, cases[i].workload));
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (files[i]) files[i]->write(cases[i].text);
+    if (cases[i].about.empty()) continue;
     print_message(fmt::format("{}: {}", files[i] ? places[i] : fmt::format("--case {}", i + 1),
                               cases[i].about));
   }
-  for (const std::string& refusal : refusals) print_message("left out " + refusal);
+  for (const std::string& note : notes) print_message(note);
 }
 
 void replay_file(const ReplayArguments& arguments) {
@@ -65,7 +58,7 @@ void replay_file(const ReplayArguments& arguments) {
   }
   const Run& run = arguments.run_number > 0 ? runs[arguments.run_number - 1]
                                             : *std::ranges::max_element(runs, {}, &Run::wall_s);
-  run.source == Source::trace ? replay_trace(arguments, run) : replay_log(arguments, run);
+  write_cases(arguments, run);
   if (runs.size() > 1 && arguments.run_number == 0)
     print_message("replaying " + run.id + ", the longest run; --run N picks another");
 }

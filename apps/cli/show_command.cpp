@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "logs/load.hpp"
 #include "report/formats.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
 
 namespace gpugap {
@@ -19,7 +19,9 @@ Command show_command() {
           .options = {files_option(given->files), format_option(given->format)},
           .run = [given](const Invocation&) {
             const Loaded loaded = load_files(given->files);
-            print_result(format_runs(loaded.runs, loaded.gaps, given->format));
+            Analysis analysis = analyse_each(loaded.runs);
+            analysis.gaps = loaded.gaps;
+            print_result(format_runs(analysis, given->format));
             return exit_ok;
           }};
 }

@@ -4,10 +4,11 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "results/job_record.hpp"
+#include "process/environment.hpp"
+#include "sources/spools/merge.hpp"
+#include "supervisor/session.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "trace/session.hpp"
 
 namespace gpugap {
 namespace {
@@ -54,6 +55,7 @@ Command trace_command() {
                 {{"command", invocation.typed()}, {"gpugap_version", GPUGAP_VERSION}});
             request->command = program_words(request->command, invocation);
             request->say = print_message;
+            request->merge = spools::merge;
             return trace::trace_program(*request);
           }};
 }

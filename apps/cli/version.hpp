@@ -3,14 +3,9 @@
 #include <string>
 #include <vector>
 
-namespace gpugap {
+#include "report/doctor.hpp"
 
-/// A row of the table that ends the configure step.
-struct BuildOption {
-  std::string name;
-  bool on = false;
-  std::string detail;  ///< The version or the place, or why it is off.
-};
+namespace gpugap {
 
 std::vector<BuildOption> build_options();
 

@@ -1,11 +1,16 @@
 #include "driver_main/driver_main.hpp"
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
+#include "cli/version.hpp"
 #include "driver/job.hpp"
 #include "driver/stop.hpp"
-#include "driver_main/doctor.hpp"
+#include "driver/survey_launch.hpp"
 #include "platform/mpi_session.hpp"
+#include "report/doctor.hpp"
 #include "report/formats.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -24,19 +29,39 @@ int run_case(const RunOptions& options, GpuProvider& gpus) {
   listen_for_stop();
   const MpiSession mpi;
   const auto everyone = Team::everyone();
-  const JobOutcome outcome = run_job(options, *everyone, gpus);
+  JobOutcome outcome = run_job(options, *everyone, gpus);
   // No rank leaves before rank 0 has spoken: a launcher ends the job at the first failing exit.
   const auto failure = everyone->attempt([&] {
     if (everyone->all().rank() != 0) return;
     if (!outcome.error.empty()) return print_message(outcome.error);
     if (!outcome.stopped_by.empty()) return print_message(describe_stop(outcome));
     print_message("the results are in " + outcome.output);
+    std::ranges::for_each(outcome.runs, describe);
     Analysis analysis = analyse(outcome.runs);
     analysis.gaps = outcome.gaps;
     print_result(format_analysis(analysis, "text"));
   });
   if (failure && everyone->all().rank() == 0) print_message(failure->message);
   return failure ? exit_run_failed : outcome.exit_status;
+}
+
+int run_doctor(const DoctorOptions& options, GpuProvider& gpus) {
+  const MpiFacts before_mpi = look_at_mpi();
+  const MpiSession mpi;
+  const auto everyone = Team::everyone();
+  const bool speaks = everyone->all().rank() == 0;
+  bool has_problems = false;
+  const auto failure = everyone->attempt([&] {
+    const LaunchSurvey survey = survey_launch(*everyone, gpus, before_mpi);
+    if (!speaks) return;
+    const LaunchAnalysis analysis = analyse(survey);
+    has_problems = analysis.problems() > 0;
+    print_result(format_doctor(analysis, build_options(), options.format));
+  });
+  if (failure && speaks) print_message(failure->message);
+  if (failure) return exit_run_failed;
+  // Only rank 0 knows, and a launcher passes on any rank's failure.
+  return options.fail_on_problem && has_problems ? exit_gate : exit_ok;
 }
 
 }  // namespace

@@ -9,7 +9,9 @@
 #include "backends/convolution.hpp"
 #include "backends/loops.hpp"
 #include "backends/operations.hpp"
-#include "results/parameters.hpp"
+#include "results/details.hpp"
+#include "support/error.hpp"
+#include "support/parameters.hpp"
 #include "timing/clock.hpp"
 
 namespace gpugap {
@@ -22,7 +24,7 @@ struct Library {
 };
 
 /// One processor and its memory. Work runs in the order asked, and may still be queued when a call
-/// returns. Errors throw std::runtime_error, naming the library call.
+/// returns. A library's failure throws VendorError.
 class Backend : public Loops {
  public:
   /// What runs a workload's bodies: the back end itself, unless another has been put in its place.
@@ -36,7 +38,7 @@ class Backend : public Loops {
   bool is_gpu() { return clock() != nullptr; }
   virtual void synchronize() = 0;
   /// The versions of its driver and run time, for the record.
-  virtual Parameters versions() { return {}; }
+  virtual RunDetails versions() { return {}; }
   /// Those that it has given work to since the last call.
   std::vector<const Library*> take_used_libraries() { return std::exchange(used_, {}); }
   /// The bytes that a device can still give.
@@ -111,7 +113,7 @@ class GpuProvider {
 /// For libraries whose sizes are 32 bits wide.
 inline int narrow(Index size) {
   if (size > std::numeric_limits<int>::max()) {
-    throw std::runtime_error("the size " + std::to_string(size) + " is past the library's 2^31");
+    throw UnavailableError("the size " + std::to_string(size) + " is past the library's 2^31");
   }
   return static_cast<int>(size);
 }

@@ -1,5 +1,7 @@
 #include "backends/gpu_module.hpp"
 
+#include "support/error.hpp"
+
 namespace gpugap {
 namespace {
 
@@ -7,7 +9,7 @@ GpuProvider& load() {
   // Looking for the driver first spares a CPU node the loading of cuBLAS.
   if (std::filesystem::exists(module_path("cuda")) &&
       dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
-    throw std::runtime_error("no GPU: this node has no NVIDIA driver");
+    throw UnavailableError("no GPU: this node has no NVIDIA driver");
   }
   return *load_module<decltype(gpugap_gpu_provider)>("cuda", "CUDA", "gpugap_gpu_provider")();
 }

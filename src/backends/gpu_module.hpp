@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "backends/backend.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace gpugap {
@@ -14,11 +15,10 @@ inline std::filesystem::path module_path(const std::string& name) {
 /// A module's entry point. Throws, naming the `library` that it is for, if there is none.
 template <class Entry>
 Entry* load_module(const std::string& name, const std::string& library, const char* symbol) {
-  if (!std::filesystem::exists(module_path(name)))
-    throw std::runtime_error("gpugap was built without " + library);
+  if (!std::filesystem::exists(module_path(name))) throw NotBuiltError(library);
   void* module = dlopen(module_path(name).c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = module == nullptr ? nullptr : dlsym(module, symbol);
-  if (entry == nullptr) throw std::runtime_error(library + " does not load: " + dlerror());
+  if (entry == nullptr) throw UnavailableError(library + " does not load: " + dlerror());
   return reinterpret_cast<Entry*>(entry);
 }
 

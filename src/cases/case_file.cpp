@@ -44,7 +44,7 @@ Value valid_value(const Key& key, const toml::node& node) {
     if (const auto integers = list_of<std::int64_t>(*array)) return validate(key, *integers);
     if (const auto names = list_of<std::string>(*array)) return validate(key, *names);
   }
-  throw std::invalid_argument(fmt::format("{} must be {}", key.name, describe_values(key)));
+  throw FormatError(fmt::format("{} must be {}", key.name, describe_values(key)));
 }
 
 class CaseReader {
@@ -119,15 +119,15 @@ class CaseReader {
     file_.spec = &*found;
   }
 
-  Setting setting(const Key& key, const toml::node& node) const {
+  GivenValue setting(const Key& key, const toml::node& node) const {
     try {
       return {valid_value(key, node), origin(node)};
-    } catch (const std::invalid_argument& error) {
+    } catch (const FormatError& error) {
       refuse(origin(node), error.what());
     }
   }
 
-  void add_setting(Settings& settings, std::string_view name, const toml::node& node,
+  void add_setting(GivenValues& settings, std::string_view name, const toml::node& node,
                    const Names& also_valid = {}) const {
     const Key& key = key_named(*file_.spec, name, origin(node), also_valid);
     settings[key.name] = setting(key, node);
@@ -209,7 +209,7 @@ void apply_overrides(CaseFile& file, const Names& assignments) {
     const Key& key = key_named(*file.spec, trim(assignment.substr(0, equals)), origin);
     try {
       file.shared[key.name] = {parse_value(key, assignment.substr(equals + 1)), origin};
-    } catch (const std::invalid_argument& error) {
+    } catch (const FormatError& error) {
       refuse(origin, error.what());
     }
     std::erase_if(file.sweep, [&](const SweepAxis& axis) { return axis.key == key.name; });

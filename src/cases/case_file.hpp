@@ -11,29 +11,29 @@ namespace gpugap {
 inline constexpr std::size_t max_case_bytes = 1 << 20;
 
 /// A valid value, and where the user gave it: "case.toml:4" or "--set batch=8".
-struct Setting {
+struct GivenValue {
   Value value;
   std::string origin;
 };
-using Settings = std::map<std::string, Setting>;
+using GivenValues = std::map<std::string, GivenValue>;
 
 struct Variant {
   std::string name;
   std::string note;
   std::string origin;
-  Settings settings;
+  GivenValues settings;
 };
 
 struct SweepAxis {
   std::string key;
-  std::vector<Setting> values;
+  std::vector<GivenValue> values;
 };
 
 /// A case file whose keys and values are each valid.
 struct CaseFile {
   std::string name;
   const WorkloadSpec* spec = nullptr;
-  Settings shared;
+  GivenValues shared;
   std::vector<SweepAxis> sweep;
   std::vector<Variant> variants;
 };

@@ -21,8 +21,8 @@ std::size_t count_points(const CaseFile& file) {
   return points;
 }
 
-Settings sweep_point(const CaseFile& file, std::size_t point) {
-  Settings settings;
+GivenValues sweep_point(const CaseFile& file, std::size_t point) {
+  GivenValues settings;
   for (auto axis = file.sweep.rbegin(); axis != file.sweep.rend(); ++axis) {
     settings[axis->key] = axis->values[point % axis->values.size()];
     point /= axis->values.size();
@@ -30,9 +30,9 @@ Settings sweep_point(const CaseFile& file, std::size_t point) {
   return settings;
 }
 
-RunRequest request_for(const CaseFile& file, const Variant& variant, const Settings& point) {
+RunRequest request_for(const CaseFile& file, const Variant& variant, const GivenValues& point) {
   RunRequest request{.id = variant.name, .name = variant.name, .note = variant.note};
-  Settings settings = variant.settings;
+  GivenValues settings = variant.settings;
   for (const auto& entry : point) {
     if (settings.insert(entry).second) request.swept_keys.push_back(entry.first);
   }
@@ -45,7 +45,7 @@ RunRequest request_for(const CaseFile& file, const Variant& variant, const Setti
                                      file.spec->name, key.name, describe_values(key)));
       }
       settings[key.name] =
-          key.fallback ? Setting{*key.fallback, variant.origin} : settings.at(key.same_as);
+          key.fallback ? GivenValue{*key.fallback, variant.origin} : settings.at(key.same_as);
       if (key.derive != nullptr) settings[key.name].value = key.derive(request.parameters);
     }
     request.parameters[key.name] = settings[key.name].value;
@@ -69,7 +69,7 @@ std::vector<RunRequest> list_runs(const CaseFile& file) {
   std::set<std::string> ids;
   const std::size_t points = count_points(file);
   for (std::size_t point = 0; point < points; ++point) {
-    const Settings settings = sweep_point(file, point);
+    const GivenValues settings = sweep_point(file, point);
     for (const Variant& variant : file.variants) {
       RunRequest request = request_for(file, variant, settings);
       // A variant that sets a swept key itself is the same run at each of that key's values.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 

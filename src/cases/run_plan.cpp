@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/job_record.hpp"
+#include "process/environment.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 

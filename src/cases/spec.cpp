@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -13,14 +14,14 @@ namespace {
 
 [[noreturn]] void refuse(const Key& key, const Value& given) {
   const char* quote = std::holds_alternative<std::string>(given) ? "\"" : "";
-  throw std::invalid_argument(fmt::format("{} must be {}, not {}{}{}", key.name,
-                                          describe_values(key), quote, to_string(given), quote));
+  throw FormatError(fmt::format("{} must be {}, not {}{}{}", key.name, describe_values(key), quote,
+                                to_string(given), quote));
 }
 
 std::string valid_word(const Key& key, const std::string& word) {
   const auto found = std::ranges::find(key.words, lower_case(trim(word)), lower_case);
   if (found != key.words.end()) return *found;
-  throw std::invalid_argument(
+  throw FormatError(
       fmt::format("'{}' is no value of {}; {}", word, key.name, suggest(word, key.words)));
 }
 
@@ -41,7 +42,7 @@ std::optional<double> as_bytes(const Key& key, const std::string& text) {
   if (!number || unit.empty() || unit == "b") return number;
   const std::size_t power = std::string_view("kmgt").find(unit[0]);
   if (power == std::string_view::npos || (unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-    throw std::invalid_argument(fmt::format(
+    throw FormatError(fmt::format(
         "{} = \"{}\" has no clear unit; write kB, MB or GB (powers of 1000), or KiB, MiB or GiB "
         "(powers of 1024)",
         key.name, text));
@@ -121,33 +122,40 @@ std::vector<Key> with_common_keys(std::vector<Key> own) {
        .words = {"cpu", "gpu"},
        .help = "where the work runs"},
       {.name = "ranks",
+       .defines = Defines::launch,
        .fallback = "auto",
        .words = {"auto", "all", "half", "per_gpu"},
        .help = "how many of the launch's ranks work; auto is all on CPUs and per_gpu on GPUs"},
       {.name = "ranks_per_gpu",
+       .defines = Defines::launch,
        .fallback = std::int64_t{1},
        .max = 4096,
        .help = "what per_gpu means; a launch with too few ranks skips the variant"},
       {.name = "threads",
+       .defines = Defines::launch,
        .fallback = "auto",
        .words = {"auto"},
        .max = 4096,
-       .help = "OpenMP threads per rank; auto is OMP_NUM_THREADS, or else the rank's cores"},
+       .help = "OpenMP threads per rank; auto is OMP_NUM_THREADS, or else the rank's cores",
+       .follows = Follows::ranks},
       {.name = "seed",
        .defines = Defines::work,
        .fallback = std::int64_t{1},
        .min = 0,
-       .help = "the seed of the input"},
+       .help = "the seed of the input",
+       .is_size = false},
       {.name = "passes",
        .fallback = "many",
        .words = {"many"},
        .help = "how many passes the real program makes, over which its set-up is spread"},
       {.name = "remedies",
        .type = KeyType::flag,
+       .defines = Defines::launch,
        .fallback = true,
        .help = "whether to try remedies after a GPU variant"},
       {.name = "max_seconds",
        .type = KeyType::number,
+       .defines = Defines::launch,
        .fallback = 2.0,
        .min = 0.001,
        .max = 86400,

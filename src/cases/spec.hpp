@@ -4,12 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "results/parameters.hpp"
+#include "search/ladder.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 
 enum class KeyType { flag, integer, number, choice, lengths, names };
-enum class Defines { work, way };
+/// `launch` is the ranks and threads, and how long the timing goes on.
+enum class Defines { work, way, launch };
+/// What settles a key's value, where the case leaves it to "auto".
+enum class Follows { nothing, launch, ranks };
+
+/// The `source` of a case's runs.
+inline constexpr const char* driver_source = "driver";
 
 /// The one declaration of a key. Validation, `--set`, help and matching all come from it.
 struct Key {
@@ -27,6 +34,8 @@ struct Key {
   bool takes_units = false;  ///< An integer that may be written as "32 MB".
   /// Replaces the default, from the keys before it. May be null.
   Value (*derive)(const Parameters&) = nullptr;
+  Follows follows = Follows::nothing;
+  bool is_size = true;  ///< Of a number that defines the work: more of it is more work.
 };
 
 /// Why a combination of valid values is impossible, and the key to point at.
@@ -51,23 +60,13 @@ struct PassEffort {
   Effort host, device;
 };
 
-/// A change worth measuring after a GPU variant.
-struct Remedy {
-  std::string finding;
-  Parameters changes;
-  std::string text;
-  bool alters_answer = false;
-  bool alternative = false;  ///< A rival to a later remedy, so never built upon.
-  int round = 0;  ///< The same changes are tried again in a later round, if others were kept since.
-};
-
 /// What the launch could give a run beyond what it has.
 struct Headroom {
   std::int64_t ranks = 1;
   std::int64_t gpus = 0;
   std::int64_t threads = 1;  ///< Per rank, at the run's own rank count.
   std::string fastest_exchange = "alltoall";
-  Parameters details;  ///< What the run recorded of its device and its kernels.
+  RunDetails details;  ///< What the run recorded of its device and its kernels.
 };
 
 /// What the front end knows of a workload.
@@ -90,6 +89,8 @@ struct WorkloadSpec {
   bool remedies_on_cpu = false;
   /// Whether exchange = "shared" is the fastest way within a node. Null if there is no such way.
   bool (*gains_by_sharing)(const Parameters&) = nullptr;
+  /// Says in declared facts what a loaded run's keys mean for the rules. May be null.
+  void (*describe)(Run&) = nullptr;
 
   const Key* key(std::string_view wanted) const;
   Names key_names() const;
@@ -102,7 +103,7 @@ std::vector<Key> with_common_keys(std::vector<Key> own);
 /// "an integer from 1 to 1024", "one of c2c, r2c".
 std::string describe_values(const Key& key);
 
-/// `given` in the key's own type and spelling. Throws std::invalid_argument with the cause.
+/// `given` in the key's own type and spelling. Throws FormatError with the cause.
 Value validate(const Key& key, const Value& given);
 
 /// Reads a value as typed after `--set KEY=`: 8, fp32, [64,64], 64x64, v_h,v_xc.

@@ -28,10 +28,27 @@ std::string hint_for(std::string_view line) {
   return "";
 }
 
+/// Inside a string they stay, so that a name or a path does not silently become another.
+std::string blank_invalid_bytes(const std::string& text) {
+  std::string blanked;
+  char quote = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    if (rest[0] == quote || rest[0] == '\n') {
+      quote = 0;
+    } else if (quote == 0 && (rest[0] == '"' || rest[0] == '\'')) {
+      quote = rest[0];
+    }
+    const bool blank = quote == 0 && rest.starts_with(replacement_character);
+    blanked += blank ? ' ' : rest[0];
+    rest.remove_prefix(blank ? replacement_character.size() : 1);
+  }
+  return blanked;
+}
+
 }  // namespace
 
 toml::table parse_toml(std::string_view content, const std::string& file_name) {
-  const std::string text = to_plain_text(content);
+  const std::string text = blank_invalid_bytes(to_plain_text(content));
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

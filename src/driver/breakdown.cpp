@@ -2,61 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
 #include <limits>
+#include "driver/wire.hpp"
 
 namespace gpugap {
-namespace {
 
-/// Packs fields into bytes, or unpacks them, so that one list of fields serves both ends.
-class Wire {
- public:
-  Wire() = default;
-  explicit Wire(std::string received) : bytes_(std::move(received)), unpacking_(true) {}
-
-  template <class... Fields>
-  void operator()(Fields&... fields) {
-    (carry(fields), ...);
-  }
-  template <class Container>
-  void size_of(Container& container) {
-    std::size_t size = container.size();
-    carry(size);
-    container.resize(size);
-  }
-  const std::string& bytes() const { return bytes_; }
-
- private:
-  template <class T>
-  void carry(T& field) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    carry_bytes(&field, sizeof(T));
-  }
-  void carry(std::string& text) {
-    size_of(text);
-    carry_bytes(text.data(), text.size());
-  }
-  void carry_bytes(void* field, std::size_t size) {
-    if (unpacking_) std::memcpy(field, &bytes_[at_], size);
-    if (!unpacking_) bytes_.append(static_cast<const char*>(field), size);
-    at_ += size;
-  }
-
-  std::string bytes_;
-  bool unpacking_ = false;
-  std::size_t at_ = 0;
+/// What a rank sends of itself.
+struct RankReport {
+  Timeline timeline;
+  Binding binding;
 };
 
-void carry(Wire& wire, Timeline& timeline, Seat& seat) {
-  wire(seat.host, seat.cpus, seat.cores, seat.numa_node, seat.gpu_name, seat.gpu_uuid,
-       timeline.seconds);
-  wire.size_of(timeline.routines);
-  timeline.times.resize(timeline.routines.size());
-  for (std::size_t i = 0; i < timeline.routines.size(); ++i) {
-    Routine& routine = timeline.routines[i];
-    wire(routine.name, routine.kind, routine.parent, routine.role, timeline.times[i]);
-  }
+void to_json(nlohmann::json& json, const Binding& binding) {
+  json = std::tuple(binding.host, binding.cpus, binding.cores.value_or(-1),
+                    binding.numa_node.value_or(-1), binding.gpu_name, binding.gpu_uuid);
 }
+
+void from_json(const nlohmann::json& json, Binding& binding) {
+  const auto count = [](std::int64_t sent) { return sent < 0 ? Count() : Count(sent); };
+  binding = {json[0], json[1], count(json[2]), count(json[3]), json[4], json[5]};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Routine, name, kind, parent, role)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineTimes, wall_s, gpu_s, calls, gpu_calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, seconds, routines, times)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankReport, timeline, binding)
+
+namespace {
 
 RoutineTimes times_of(const Timeline& timeline, const std::string& name) {
   const auto found = std::ranges::find(timeline.routines, name, &Routine::name);
@@ -75,17 +48,12 @@ double own_seconds(const Timeline& timeline) {
 
 }  // namespace
 
-void gather_breakdown(const Communicator& ranks, const Timeline& own, const Seat& seat, Run& run) {
-  Timeline sent = own;
-  Seat sent_seat = seat;
-  Wire packer;
-  carry(packer, sent, sent_seat);
-
+void gather_breakdown(const Communicator& ranks, const Timeline& own, const Binding& binding,
+                      Run& run) {
   std::vector<Timeline> timelines;
-  for (std::string& bytes : ranks.gather(packer.bytes())) {
-    Wire unpacker(std::move(bytes));
-    Timeline& timeline = timelines.emplace_back();
-    carry(unpacker, timeline, run.seats.emplace_back());
+  for (RankReport& report : gather_records(ranks, RankReport{own, binding})) {
+    const Timeline& timeline = timelines.emplace_back(std::move(report.timeline));
+    run.bindings.push_back(std::move(report.binding));
     for (std::size_t i = 0; i < timeline.routines.size(); ++i) {
       const Routine& routine = timeline.routines[i];
       if (timeline.times[i].calls > 0 && run.routine(routine.name) == nullptr)

@@ -14,8 +14,9 @@ struct Timeline {
   std::vector<RoutineTimes> times;
 };
 
-/// Collective. On rank 0, fills in the run's routines, seats and rank table, over the union of the
-/// routines that any rank called. The routines' own figures are those of the slowest rank.
-void gather_breakdown(const Communicator& ranks, const Timeline& own, const Seat& seat, Run& run);
+/// Collective. On rank 0, fills in the run's routines, bindings and rank table, over the union of
+/// the routines that any rank called. The routines' own figures are those of the slowest rank.
+void gather_breakdown(const Communicator& ranks, const Timeline& own, const Binding& binding,
+                      Run& run);
 
 }  // namespace gpugap

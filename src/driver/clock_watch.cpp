@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "timing/clock.hpp"
 
@@ -41,7 +42,7 @@ namespace {
 
 /// Collective. `marks` has this rank's, by sample and then by reason.
 void add_throttling(const Communicator& ranks, std::vector<double>& marks, std::size_t samples,
-                    Parameters& details) {
+                    RunDetails& details) {
   ranks.sum(marks);
   Integers throttled;
   std::uint64_t reasons = 0;
@@ -49,28 +50,36 @@ void add_throttling(const Communicator& ranks, std::vector<double>& marks, std::
     if (marks[i] > 0 && i < samples) throttled.push_back(static_cast<std::int64_t>(i));
     if (marks[i] > 0 && i >= samples) reasons |= 1U << (i - samples);
   }
-  details["throttled_samples"] = throttled;
-  details["throttle_reasons"] = nvml::name_reasons(reasons);
+  details.set(facts::throttled_samples, throttled);
+  details.set(facts::throttle_reasons, nvml::name_reasons(reasons));
 }
 
-void add_reading(const nvml::Reading& reading, std::map<std::string, std::vector<double>>& series) {
-  series["gpu_clock_mhz"].push_back(reading.clock_mhz);
-  if (reading.memory_clock_mhz) series["gpu_memory_clock_mhz"].push_back(*reading.memory_clock_mhz);
-  if (reading.power_state) series["gpu_power_state"].push_back(*reading.power_state);
-  if (reading.power_w) series["gpu_power_w"].push_back(*reading.power_w);
+struct Series {
+  std::vector<double> clock_mhz, memory_clock_mhz, power_state, power_w;
+
+  void add(const nvml::Reading& reading) {
+    clock_mhz.push_back(reading.clock_mhz);
+    if (reading.memory_clock_mhz) memory_clock_mhz.push_back(*reading.memory_clock_mhz);
+    if (reading.power_state) power_state.push_back(*reading.power_state);
+    if (reading.power_w) power_w.push_back(*reading.power_w);
+  }
+};
+
+std::optional<double> median_if_any(const std::vector<double>& values) {
+  return values.empty() ? std::nullopt : std::optional(median(values));
 }
 
 }  // namespace
 
-Parameters ClockWatch::finish(const Communicator& ranks, const std::vector<Span>& samples) {
+RunDetails ClockWatch::finish(const Communicator& ranks, const std::vector<Span>& samples) {
   thread_ = {};
   const double most_mhz = device_ ? device_->max_clock_mhz().value_or(0) : 0;
   // By sample, and then by reason.
   std::vector<double> marks(samples.size() + reason_bits);
-  std::map<std::string, std::vector<double>> series;
+  Series series;
   for (std::size_t sample = 0; sample < samples.size() && most_mhz > 0; ++sample) {
     for (const Timed& reading : readings_of(samples[sample])) {
-      add_reading(reading, series);
+      series.add(reading);
       if (reading.clock_mhz >= most_mhz || nvml::name_reasons(reading.reasons).empty()) continue;
       marks[sample] = 1;
       for (unsigned bit = 0; bit < reason_bits; ++bit)
@@ -78,22 +87,24 @@ Parameters ClockWatch::finish(const Communicator& ranks, const std::vector<Span>
     }
   }
   const double slowness =
-      series.empty() ? -1 : most_mhz / std::max(median(series["gpu_clock_mhz"]), 1.0);
+      series.clock_mhz.empty() ? -1 : most_mhz / std::max(median(series.clock_mhz), 1.0);
   const double worst = ranks.max(slowness);
   if (worst < 0) return {};
   const bool reports = ranks.max(slowness == worst ? ranks.rank() : -1) == ranks.rank();
 
-  Parameters details;
-  const auto share = [&](const std::string& key, const std::optional<double>& own) {
+  RunDetails details;
+  const auto share = [&](const RunFact<double>& fact, const std::optional<double>& own) {
     const double value = ranks.max(reports ? own.value_or(-1) : -1);
-    if (value >= 0) details[key] = value;
+    if (value >= 0) details.set(fact, value);
   };
-  for (const char* key :
-       {"gpu_clock_mhz", "gpu_memory_clock_mhz", "gpu_power_state", "gpu_power_w"})
-    share(key, series.contains(key) ? std::optional(median(series[key])) : std::nullopt);
-  share("gpu_max_clock_mhz", most_mhz);
-  share("gpu_power_limit_w", reports ? device_->power_limit_w() : std::nullopt);
-  share("gpu_default_power_limit_w", reports ? device_->default_power_limit_w() : std::nullopt);
+  share(facts::gpu_clock_mhz, median_if_any(series.clock_mhz));
+  share(facts::gpu_memory_clock_mhz, median_if_any(series.memory_clock_mhz));
+  share(facts::gpu_power_state, median_if_any(series.power_state));
+  share(facts::gpu_power_w, median_if_any(series.power_w));
+  share(facts::gpu_max_clock_mhz, most_mhz);
+  share(facts::gpu_power_limit_w, reports ? device_->power_limit_w() : std::nullopt);
+  share(facts::gpu_default_power_limit_w,
+        reports ? device_->default_power_limit_w() : std::nullopt);
 
   add_throttling(ranks, marks, samples.size(), details);
   return details;

@@ -4,6 +4,7 @@
 
 #include "platform/nvml.hpp"
 #include "platform/team.hpp"
+#include "results/details.hpp"
 
 namespace gpugap {
 
@@ -19,7 +20,7 @@ class ClockWatch {
 
   /// Collective. The details of the GPU whose clock was lowest over these samples, and the samples
   /// in which any GPU was throttled. Empty if no rank could read its GPU.
-  Parameters finish(const Communicator& ranks, const std::vector<Span>& samples);
+  RunDetails finish(const Communicator& ranks, const std::vector<Span>& samples);
 
  private:
   struct Timed : nvml::Reading {

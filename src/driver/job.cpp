@@ -4,14 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
 #include "cases/run_plan.hpp"
 #include "driver/job_file.hpp"
 #include "driver/measure.hpp"
 #include "driver/stop.hpp"
+#include "process/environment.hpp"
 #include "results/completeness.hpp"
-#include "results/job_record.hpp"
 #include "results/statistics.hpp"
 #include "support/error.hpp"
 #include "workloads/specs.hpp"
@@ -31,13 +31,6 @@ std::string fingerprint(const std::string& workload, const std::vector<RunReques
     }
   }
   return fmt::format("{:016x}", hash);
-}
-
-/// The part of `changes` that `parameters` does not have already.
-Parameters news_in(Parameters changes, const Parameters& parameters) {
-  std::erase_if(changes,
-                [&](const auto& change) { return parameters.is(change.first, change.second); });
-  return changes;
 }
 
 /// Thrown on all ranks at once.
@@ -96,12 +89,12 @@ class Job {
   bool is_root() const { return everyone_.all().rank() == 0; }
 
   void refuse_if_impossible(const RunRequest& request) const {
-    const Booking booking = launch_->book(*spec_, request.parameters);
-    if (booking.objection) request.refuse(*booking.objection);
-    if (!options_.require_gpu || booking.skipped.empty()) return;
-    const bool forgot = booking.placement.workers.empty() && !slurm_job().empty();
-    throw std::runtime_error(fmt::format(
-        "--require-gpu: {} cannot run: {}{}", request.id, booking.skipped,
+    const PlacedRun placed = launch_->place_run(*spec_, request.parameters);
+    if (placed.objection) request.refuse(*placed.objection);
+    if (!options_.require_gpu || placed.skipped.empty()) return;
+    const bool forgot = placed.placement.workers.empty() && !slurm_job().empty();
+    throw UnavailableError(fmt::format(
+        "--require-gpu: {} cannot run: {}{}", request.id, placed.skipped,
         forgot ? "; check the job's partition, --gpus-per-node and --ntasks-per-node" : ""));
   }
 
@@ -131,7 +124,7 @@ class Job {
                                 .swept_keys = request.swept_keys});
     if (variant.status == Status::failed) failed_ = true;
     if (variant.is_timed() && tries_remedies(*spec_, request.parameters, options_))
-      climb_remedies(variant, request.parameters);
+      climb_ladder(variant, request.parameters, seconds_for_remedies(request.parameters), trials());
   }
 
   /// Measures a run unless an earlier job has, or there is a reason `why_skip`. A remedy comes
@@ -143,15 +136,16 @@ class Job {
       return *earlier;
     }
     stop_if_any_rank_is_asked();
-    const Booking booking = launch_->book(*spec_, run.parameters);
+    const PlacedRun placed = launch_->place_run(*spec_, run.parameters);
+    run.source = driver_source;
     run.program = spec_->name;
     run.version = GPUGAP_VERSION;
     run.device = run.parameters.is("device", "gpu") ? Device::gpu : Device::cpu;
-    run.parameters = booking.parameters;
+    run.parameters = placed.parameters;
     run.work_keys = spec_->work_keys();
-    run.reason = why_skip.empty() ? booking.skipped : why_skip;
+    run.reason = why_skip.empty() ? placed.skipped : why_skip;
     if (run.reason.empty()) {
-      run = measure(*launch_, *spec_, booking, std::move(run), *progress_);
+      run = measure(*launch_, *spec_, placed, std::move(run), *progress_);
       // A run that the signal cut short is no result, and --resume must do it again.
       if (run.status == Status::failed && run.verified != false) stop_if_any_rank_is_asked();
       cross_check(run);
@@ -178,59 +172,20 @@ class Job {
     }
   }
 
-  /// Tries the remedies one by one, and builds on each that helps beyond the noise.
-  void climb_remedies(const Run& variant, const Parameters& asked) {
-    Run best = variant;
-    Parameters kept;
-    std::set<std::string> offered;
-    std::set<std::string> measured{""};
-    // From the runs' own figures, which are the same on every rank and after --resume.
-    double seconds_left = seconds_for_remedies(asked);
-    while (const auto remedy = next_remedy(best, offered)) {
-      const Parameters changes = news_in(kept.with(remedy->changes), variant.parameters);
-      if (!measured.insert(changes.label()).second) continue;
-      const std::string suffix = "+" + changes.label();
-      const bool builds_on = !remedy->alternative && !remedy->alters_answer;
-      const Run run =
-          obtain({.id = variant.id + suffix,
-                  .name = variant.name + suffix,
-                  .remedy = {.of = variant.id,
-                             .after = best.id,
-                             .finding = remedy->finding,
-                             .text = remedy->text,
-                             .changes = remedy->changes,
-                             .alters_answer = remedy->alters_answer},
-                  .parameters = asked.with(changes),
-                  .swept_keys = variant.swept_keys},
-                 builds_on ? &best : nullptr,
-                 seconds_left > 0
-                     ? ""
-                     : "the time for remedies is spent; raise max_seconds, or scale the case down");
-      if (!remedy->alternative)
-        seconds_left -= run.setup_s.value_or(0) +
-                        run.wall_s.value_or(0) * static_cast<double>(run.samples_s.size() + 2);
-      if (run.remedy.kept) {
-        best = run;
-        kept = changes;
-      }
-    }
-  }
-
-  std::optional<Remedy> next_remedy(const Run& best, std::set<std::string>& offered) const {
-    Headroom headroom = launch_->headroom(*spec_, launch_->book(*spec_, best.parameters));
-    headroom.details = best.details;
-    const std::vector<Remedy> remedies = spec_->remedies(best.parameters, headroom);
-    for (Remedy remedy : remedies) {
-      // By its keys, so that a change such as "the other layout" is not at once tried in reverse.
-      std::string identity = fmt::format("{} {}", remedy.finding, remedy.round);
-      for (const auto& change : remedy.changes) identity += " " + change.first;
-      remedy.changes = news_in(remedy.changes, best.parameters);
-      if (remedy.changes.empty()) continue;
-      const Booking booking = launch_->book(*spec_, best.parameters.with(remedy.changes));
-      if (!booking.objection && booking.skipped.empty() && offered.insert(identity).second)
-        return remedy;
-    }
-    return std::nullopt;
+  Trials trials() {
+    return {.propose =
+                [this](const Run& best) {
+                  Headroom headroom =
+                      launch_->headroom(*spec_, launch_->place_run(*spec_, best.parameters));
+                  headroom.details = best.details;
+                  return spec_->remedies(best.parameters, headroom);
+                },
+            .can_run =
+                [this](const Parameters& parameters) {
+                  const PlacedRun placed = launch_->place_run(*spec_, parameters);
+                  return !placed.objection && placed.skipped.empty();
+                },
+            .measure = std::bind_front(&Job::obtain, this)};
   }
 
   const RunOptions& options_;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cases/run_plan.hpp"
-#include "results/job_record.hpp"
+#include "process/environment.hpp"
 #include "results/journal.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

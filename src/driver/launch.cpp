@@ -3,128 +3,106 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "cases/run_plan.hpp"
+#include "driver/wire.hpp"
 #include "platform/host.hpp"
-#include "platform/launcher.hpp"
 #include "platform/mpi_session.hpp"
 #include "platform/peer_access.hpp"
+#include "process/launcher.hpp"
+#include "results/facts.hpp"
+#include "results/launch_survey.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "workloads/common/limits.hpp"
 
 namespace gpugap {
-namespace {
 
-std::string encode(const Offer& offer) {
-  std::ostringstream out;
-  out << offer.node << ' ' << offer.allotted << ' ' << offer.cpus.size();
-  for (const Cpu& cpu : offer.cpus) out << ' ' << cpu.core << ' ' << cpu.id;
-  for (const std::string& gpu : offer.gpus) {
-    const Range near = offer.cores_near.contains(gpu) ? offer.cores_near.at(gpu) : Range{};
-    out << ' ' << gpu << ' ' << near.first << ' ' << near.count;
-  }
-  return out.str();
-}
-
-Offer decode(const std::string& text) {
-  std::istringstream in(text);
-  Offer offer;
-  std::size_t cpus = 0;
-  in >> offer.node >> offer.allotted >> cpus;
-  offer.cpus.resize(cpus);
-  for (Cpu& cpu : offer.cpus) in >> cpu.core >> cpu.id;
-  Range near;
-  for (std::string gpu; in >> gpu >> near.first >> near.count;) {
-    offer.gpus.push_back(gpu);
-    if (near.count > 0) offer.cores_near[gpu] = near;
-  }
-  return offer;
-}
-
-}  // namespace
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankResources, node, cpus, gpus, allotted, cores_near)
 
 Launch::Launch(Team& everyone, GpuProvider* gpus) : everyone_(everyone), provider_(gpus) {
   try {
     if (provider_ != nullptr) own_gpus_ = provider_->list();
-  } catch (const std::runtime_error& error) {
+  } catch (const Error& error) {
     why_no_gpu_ = error.what();
   }
-  Offer own{.node = everyone.node_leader(),
-            .cpus = topology_.offered_cpus(),
-            .allotted = allotted_cpus()};
+  RankResources own{.node = everyone.node_leader(),
+                    .cpus = topology_.offered_cpus(),
+                    .allotted = allotted_cpus()};
   for (const Gpu& gpu : own_gpus_)
     add_gpu(own, gpu.uuid, numa_node_of_device(gpu.pci_address), topology_);
 
   const Communicator all = everyone.all();
-  for (const std::string& text : all.all_gather(encode(own))) offers_.push_back(decode(text));
+  resources_ = all_gather_records(all, own);
   why_no_gpu_ = all.broadcast(why_no_gpu_, 0);
   cuda_aware_ = all.max(own_gpus_.empty() || mpi_is_cuda_aware() ? 0 : 1) == 0;
   Names on_node;
-  for (const Offer& offer : offers_) {
-    if (offer.node == own.node) on_node.insert(on_node.end(), offer.gpus.begin(), offer.gpus.end());
+  for (const RankResources& given : resources_) {
+    if (given.node == own.node) on_node.insert(on_node.end(), given.gpus.begin(), given.gpus.end());
   }
   const bool cut_off =
       cuda_aware_ && !own.gpus.empty() && !gpus_out_of_reach(on_node, own.gpus).empty();
   peers_hidden_ = all.max(cut_off ? 1 : 0) > 0;
-  // Rank 0's, so that all ranks book alike.
+  // Rank 0's, so that all ranks place runs alike.
   const double threads = all.max(all.rank() == 0 ? threads_asked_for().value_or(0) : 0);
   if (threads > 0) default_threads_ = static_cast<int>(threads);
 }
 
-Wish Launch::wish_of(const Parameters& parameters) const {
-  Wish wish{.gpu = parameters.is("device", "gpu"), .threads = default_threads_};
-  if (counts_ranks_by_gpu(parameters)) wish.per_gpu = narrow(parameters.integer("ranks_per_gpu"));
+PlacementRequest Launch::request_for(const Parameters& parameters) const {
+  PlacementRequest wanted{.gpu = parameters.is("device", "gpu"), .threads = default_threads_};
+  if (counts_ranks_by_gpu(parameters)) wanted.per_gpu = narrow(parameters.integer("ranks_per_gpu"));
   if (parameters.is("ranks", "half")) {
-    wish.ranks = narrow(divide_up(std::ssize(offers_), 2));
-    wish.on_all_nodes = true;
+    wanted.ranks = narrow(divide_up(std::ssize(resources_), 2));
+    wanted.on_all_nodes = true;
   }
-  if (const auto ranks = parameters.find_as<std::int64_t>("ranks")) wish.ranks = narrow(*ranks);
-  if (const auto count = parameters.find_as<std::int64_t>("threads")) wish.threads = narrow(*count);
-  return wish;
+  if (const auto ranks = parameters.find_as<std::int64_t>("ranks")) wanted.ranks = narrow(*ranks);
+  if (const auto count = parameters.find_as<std::int64_t>("threads"))
+    wanted.threads = narrow(*count);
+  return wanted;
 }
 
-Booking Launch::book(const WorkloadSpec& spec, const Parameters& parameters) const {
-  Wish wish = wish_of(parameters);
-  Booking booking{.parameters = parameters, .placement = place(offers_, wish)};
+PlacedRun Launch::place_run(const WorkloadSpec& spec, const Parameters& parameters) const {
+  PlacementRequest wanted = request_for(parameters);
+  PlacedRun placed{.parameters = parameters, .placement = place(resources_, wanted)};
   if (spec.most_ranks != nullptr && parameters.is("ranks", "auto") &&
-      spec.most_ranks(parameters) < std::ssize(booking.placement.workers)) {
-    wish.ranks = narrow(spec.most_ranks(parameters));
-    booking.placement = place(offers_, wish);
+      spec.most_ranks(parameters) < std::ssize(placed.placement.workers)) {
+    wanted.ranks = narrow(spec.most_ranks(parameters));
+    placed.placement = place(resources_, wanted);
   }
   const auto seeing =
-      std::ranges::count_if(offers_, [](auto& offer) { return !offer.gpus.empty(); });
+      std::ranges::count_if(resources_, [](auto& given) { return !given.gpus.empty(); });
   const bool needs_gpus = needs_gpu(parameters);
   if (needs_gpus && seeing == 0) {
-    booking.skipped = why_no_gpu_;
-    return booking;
+    placed.skipped = why_no_gpu_;
+    return placed;
   }
-  const Index ranks = std::ssize(booking.placement.workers);
-  if (ranks == 0 && wish.per_gpu > 0) {
-    booking.skipped = fmt::format("the launch has fewer than {} ranks for each GPU", wish.per_gpu);
-    return booking;
+  const Index ranks = std::ssize(placed.placement.workers);
+  if (ranks == 0 && wanted.per_gpu > 0) {
+    placed.skipped = fmt::format("the launch has fewer than {} ranks for each GPU", wanted.per_gpu);
+    return placed;
   }
   if (ranks == 0) {
-    booking.objection = {
+    placed.objection = {
         "ranks",
         fmt::format("ranks is {0}, but the launch has {1}{2}; start it with mpirun -n {0} or "
                     "srun -n {0}",
-                    wish.ranks.value_or(0), needs_gpus ? seeing : std::ssize(offers_),
+                    wanted.ranks.value_or(0), needs_gpus ? seeing : std::ssize(resources_),
                     needs_gpus ? " with a GPU" : "")};
-    return booking;
+    return placed;
   }
-  booking.parameters["ranks"] = ranks;
-  booking.parameters["threads"] = std::int64_t{booking.placement.threads};
-  if (parameters.contains("exchange")) choose_exchange(spec, booking);
-  if (spec.resolve != nullptr) spec.resolve(booking.parameters);
-  booking.objection = spec.object(booking.parameters);
-  return booking;
+  placed.parameters["ranks"] = ranks;
+  placed.parameters["threads"] = std::int64_t{placed.placement.threads};
+  if (parameters.contains("exchange")) choose_exchange(spec, placed);
+  if (spec.resolve != nullptr) spec.resolve(placed.parameters);
+  placed.objection = spec.object(placed.parameters);
+  return placed;
 }
 
-std::string Launch::fastest_exchange(const WorkloadSpec& spec, const Booking& booking) const {
-  const Placement& placement = booking.placement;
+std::string Launch::fastest_exchange(const WorkloadSpec& spec, const PlacedRun& placed) const {
+  const Placement& placement = placed.placement;
   // Between GPUs, MPI knows the links better.
-  if (spec.gains_by_sharing != nullptr && spec.gains_by_sharing(booking.parameters) &&
+  if (spec.gains_by_sharing != nullptr && spec.gains_by_sharing(placed.parameters) &&
       placement.nodes == 1 && placement.gpus <= 1) {
     return "shared";
   }
@@ -134,45 +112,45 @@ std::string Launch::fastest_exchange(const WorkloadSpec& spec, const Booking& bo
   return cuda_aware_ && own_gpus && !hides_peers(placement) ? "device" : "alltoall";
 }
 
-void Launch::choose_exchange(const WorkloadSpec& spec, Booking& booking) const {
-  auto& exchange = std::get<std::string>(booking.parameters["exchange"]);
-  const Placement& placement = booking.placement;
+void Launch::choose_exchange(const WorkloadSpec& spec, PlacedRun& placed) const {
+  auto& exchange = std::get<std::string>(placed.parameters["exchange"]);
+  const Placement& placement = placed.placement;
   if (exchange == "auto") {
-    exchange = fastest_exchange(spec, booking);
+    exchange = fastest_exchange(spec, placed);
   } else if (exchange == "device" && placement.gpus == 0) {
     exchange = "alltoall";
   } else if (exchange == "device" && !cuda_aware_ && placement.workers.size() > 1) {
-    booking.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
-                      " is not one as launched";
+    placed.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
+                     " is not one as launched";
   } else if (exchange == "device" && hides_peers(placement)) {
-    booking.skipped = fmt::format(
+    placed.skipped = fmt::format(
         "exchange = \"device\" could abort, since the ranks of a node cannot reach each other's "
         "GPUs; {}",
         how_to_share_gpus);
   } else if (exchange == "shared" && placement.nodes > 1) {
-    booking.skipped = "exchange = \"shared\" needs all ranks on one node";
+    placed.skipped = "exchange = \"shared\" needs all ranks on one node";
   }
 }
 
-Headroom Launch::headroom(const WorkloadSpec& spec, const Booking& booking) const {
-  return {.ranks = std::ssize(place(offers_, {.gpu = true}).workers),
-          .gpus = booking.placement.gpus,
-          .threads = std::max(booking.placement.cores_per_rank, booking.placement.threads),
-          .fastest_exchange = fastest_exchange(spec, booking)};
+Headroom Launch::headroom(const WorkloadSpec& spec, const PlacedRun& placed) const {
+  return {.ranks = std::ssize(place(resources_, {.gpu = true}).workers),
+          .gpus = placed.placement.gpus,
+          .threads = std::max(placed.placement.cores_per_rank, placed.placement.threads),
+          .fastest_exchange = fastest_exchange(spec, placed)};
 }
 
 const Gpu& Launch::own_gpu(const Assignment& assignment) const {
   return *std::ranges::find(own_gpus_, assignment.gpu, &Gpu::uuid);
 }
 
-Seat Launch::take_seat(const Assignment& assignment, int threads) const {
+Binding Launch::bind(const Assignment& assignment, int threads) const {
   topology_.bind(assignment.cpus, threads);
-  Seat seat = topology_.seat();
+  Binding binding = topology_.binding();
   if (!assignment.gpu.empty()) {
-    seat.gpu_name = own_gpu(assignment).name;
-    seat.gpu_uuid = assignment.gpu;
+    binding.gpu_name = own_gpu(assignment).name;
+    binding.gpu_uuid = assignment.gpu;
   }
-  return seat;
+  return binding;
 }
 
 Backend& Launch::device(const Assignment& assignment) {
@@ -181,9 +159,9 @@ Backend& Launch::device(const Assignment& assignment) {
   if (!gpu_) gpu_ = provider_->open(assignment.gpu);
   try {
     gpu_->synchronize();
-  } catch (const std::runtime_error& error) {
+  } catch (const Error& error) {
     // After some errors, CUDA fails every call until the process ends.
-    throw std::runtime_error(
+    throw UnavailableError(
         fmt::format("not run: an earlier run left the GPU unusable ({}); start it again with "
                     "--resume and --only",
                     error.what()));
@@ -196,9 +174,11 @@ const nvml::Link& Launch::link(const Assignment& assignment) {
   return *link_;
 }
 
-Parameters Launch::machine() const {
-  Parameters machine = slurm_job().with({{"cpu", topology_.cpu_model()}, {"mpi", mpi_library()}});
-  if (!own_gpus_.empty()) machine["mps"] = mps_is_on();
+RunDetails Launch::machine() const {
+  RunDetails machine{{facts::cpu_model, topology_.cpu_model()},
+                     {facts::mpi_library, mpi_library()}};
+  machine.annotate(slurm_job());
+  if (!own_gpus_.empty()) machine.set(facts::mps, mps_is_on());
   return machine;
 }
 

@@ -13,7 +13,7 @@
 namespace gpugap {
 
 /// Where a run will go, or why it cannot.
-struct Booking {
+struct PlacedRun {
   Parameters parameters;  ///< With ranks, threads and exchange resolved, unless it is skipped.
   Placement placement;
   std::string skipped;                 ///< This machine lacks something.
@@ -21,44 +21,44 @@ struct Booking {
 };
 
 /// The ranks, cores and GPUs that the job was given. Every rank knows them all, and so reaches the
-/// same bookings without talking.
+/// same placements without talking.
 class Launch {
  public:
   /// Collective. GPUs are only looked for if a provider is given.
   Launch(Team& everyone, GpuProvider* gpus);
 
-  Booking book(const WorkloadSpec& spec, const Parameters& parameters) const;
-  Headroom headroom(const WorkloadSpec& spec, const Booking& booking) const;
+  PlacedRun place_run(const WorkloadSpec& spec, const Parameters& parameters) const;
+  Headroom headroom(const WorkloadSpec& spec, const PlacedRun& placed) const;
 
   Team& everyone() { return everyone_; }
   const Topology& topology() const { return topology_; }
   /// The assignment must be this rank's, and have a GPU.
   const Gpu& own_gpu(const Assignment& assignment) const;
-  int node_of(int rank) const { return offers_[rank].node; }
+  int node_of(int rank) const { return resources_[rank].node; }
 
   /// Binds this rank, and returns where it then is.
-  Seat take_seat(const Assignment& assignment, int threads) const;
+  Binding bind(const Assignment& assignment, int threads) const;
   Backend& host() { return host_; }
   /// The host, if the assignment has no GPU.
   Backend& device(const Assignment& assignment);
   /// The assignment must have a GPU.
   const nvml::Link& link(const Assignment& assignment);
   /// What the record says of the machine.
-  Parameters machine() const;
+  RunDetails machine() const;
 
  private:
-  Wish wish_of(const Parameters& parameters) const;
+  PlacementRequest request_for(const Parameters& parameters) const;
   bool hides_peers(const Placement& placement) const {
     return peers_hidden_ && placement.gpus > placement.nodes;
   }
-  std::string fastest_exchange(const WorkloadSpec& spec, const Booking& booking) const;
-  void choose_exchange(const WorkloadSpec& spec, Booking& booking) const;
+  std::string fastest_exchange(const WorkloadSpec& spec, const PlacedRun& placed) const;
+  void choose_exchange(const WorkloadSpec& spec, PlacedRun& placed) const;
 
   Team& everyone_;
   GpuProvider* provider_;
   Topology topology_;
   std::vector<Gpu> own_gpus_;
-  std::vector<Offer> offers_;
+  std::vector<RankResources> resources_;
   std::string why_no_gpu_;
   std::optional<int> default_threads_;
   bool cuda_aware_ = false;

@@ -6,12 +6,14 @@
 
 #include "driver/breakdown.hpp"
 #include "driver/clock_watch.hpp"
-#include "driver/kokkos_guest.hpp"
+#include "driver/kokkos_scope.hpp"
 #include "driver/stop.hpp"
 #include "platform/host.hpp"
 #include "platform/run_queue.hpp"
+#include "results/facts.hpp"
 #include "results/results_file.hpp"
 #include "results/statistics.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "timing/sampler.hpp"
 #include "workloads/workloads.hpp"
@@ -21,28 +23,28 @@ namespace {
 
 void add_rates(Run& run) {
   const double seconds = run.wall_s.value();
-  if (const auto count = run.details.find_as<double>("operations"))
-    run.details["tflop_per_s"] = *count / seconds / 1e12;
-  if (const auto count = run.details.find_as<double>("bytes"))
-    run.details["gb_per_s"] = *count / seconds / 1e9;
+  if (const auto count = run.details.get(facts::operations))
+    run.details.set(facts::tflop_per_s, *count / seconds / 1e12);
+  if (const auto count = run.details.get(facts::bytes))
+    run.details.set(facts::gb_per_s, *count / seconds / 1e9);
   for (Routine& routine : run.routines) {
-    const auto bytes = routine.details.find_as<double>("bytes_per_call");
+    const auto bytes = routine.details.get(facts::routine::bytes_per_call);
     const Seconds busy_s = routine.gpu_s ? routine.gpu_s : routine.wall_s;
     if (bytes && busy_s > 0.0)
-      routine.details["gb_per_s"] =
-          *bytes * static_cast<double>(routine.calls.value_or(0)) / *busy_s / 1e9;
+      routine.details.set(facts::routine::gb_per_s,
+                          *bytes * static_cast<double>(routine.calls.value_or(0)) / *busy_s / 1e9);
   }
 }
 
 /// One working rank's part in a run.
 class Measurement {
  public:
-  Measurement(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Communicator ranks,
+  Measurement(Launch& launch, const WorkloadSpec& spec, const PlacedRun& placed, Communicator ranks,
               const Progress& progress)
       : launch_(launch),
         spec_(spec),
-        booking_(booking),
-        own_(booking.placement.workers[ranks.rank()]),
+        placed_(placed),
+        own_(placed.placement.workers[ranks.rank()]),
         ranks_(ranks),
         progress_(progress) {}
 
@@ -57,9 +59,9 @@ class Measurement {
 
  private:
   void measure(Run& run) {
-    const Seat seat = launch_.take_seat(own_, booking_.placement.threads);
+    const Binding binding = launch_.bind(own_, placed_.placement.threads);
     progress_.step("setting up");
-    const Parameters surroundings = settle_beside_gpu();
+    const RunDetails surroundings = settle_beside_gpu();
     double start = steady_seconds();
     device_ = &launch_.device(own_);
     const double opened = steady_seconds();
@@ -67,42 +69,40 @@ class Measurement {
     start += steady_seconds() - opened;  // Waking a link is no part of the set-up.
     refuse_if_too_large();
     take_libraries();  // Those of earlier runs.
-    if (booking_.parameters.is("backend", "kokkos"))
-      kokkos_.emplace(ranks_, *device_, booking_.placement.threads);
-    workload_ = make_workload(spec_.name, {booking_.parameters, ranks_, *device_, launch_.host(),
+    if (placed_.parameters.is("backend", "kokkos"))
+      kokkos_.emplace(ranks_, *device_, placed_.placement.threads);
+    workload_ = make_workload(spec_.name, {placed_.parameters, ranks_, *device_, launch_.host(),
                                            profile_, launch_.node_of(own_.rank), link_rate});
     const double cold_pass_s = time_passes(1);
     run.setup_s = ranks_.max(steady_seconds() - start);
 
     progress_.step("sampling");
-    const double limit = booking_.parameters.number("max_seconds");
+    const double limit = placed_.parameters.number("max_seconds");
     const auto [samples, conditions] = sample(cold_pass_s, limit);
     progress_.step("timing the routines");
     const Timeline timeline =
         median_timeline(samples.passes_each, breakdown_sample_count(samples, limit));
-    const Parameters libraries = take_libraries();  // The check uses others.
+    const RunDetails libraries = take_libraries();  // The check uses others.
     progress_.step("checking");
     const Check check = workload_->check();
 
     run.parameters = run.parameters.with(workload_->choices());
-    run.details = launch_.machine()
-                      .with(device_->versions())
-                      .with(libraries)
-                      .with(surroundings)
-                      .with(conditions)
-                      .with(check.details);
+    run.details = launch_.machine();
+    for (const RunDetails& more :
+         {device_->versions(), libraries, surroundings, conditions, check.details})
+      run.details.add(more);
     if (kokkos_) kokkos_->describe(run);
-    run.details["passes_per_sample"] = samples.passes_each;
+    run.details.annotate({{"passes_per_sample", samples.passes_each}});
     run.verified = check.fault.empty();
     run.answer = check.answer;
     run.samples_s = samples.seconds;
     run.wall_s = median(samples.seconds);
-    gather_breakdown(ranks_, timeline, seat, run);
+    gather_breakdown(ranks_, timeline, binding, run);
     add_rates(run);
     if (!check.fault.empty()) reject_result(run, check.fault);
   }
 
-  Parameters take_libraries() {
+  RunDetails take_libraries() {
     Parameters record;
     Names titles;
     for (Backend* backend : {device_, &launch_.host()}) {
@@ -110,26 +110,28 @@ class Measurement {
         if (record.emplace(library->key, library->version).second) titles.push_back(library->title);
       }
     }
-    return record.with({{"libraries", titles}});
+    RunDetails details{{facts::libraries, titles}};
+    details.annotate(record);
+    return details;
   }
 
   double share_of_link() {
     if (own_.gpu.empty()) return 0;
-    const auto users = std::ranges::count(booking_.placement.workers, own_.gpu, &Assignment::gpu);
+    const auto users = std::ranges::count(placed_.placement.workers, own_.gpu, &Assignment::gpu);
     return launch_.link(own_).bytes_per_second() / static_cast<double>(users);
   }
 
   /// Notes how this rank reaches its GPU, and puts its memory there if the case says so.
-  Parameters settle_beside_gpu() {
+  RunDetails settle_beside_gpu() {
     if (own_.gpu.empty()) return {};
-    const auto& workers = booking_.placement.workers;
+    const auto& workers = placed_.placement.workers;
     if (std::ranges::find(workers, own_.gpu, &Assignment::gpu)->rank == own_.rank)
       watched_ = nvml::Device::find(own_.gpu);
 
     const Topology& topology = launch_.topology();
     const auto node = numa_node_of_device(launch_.own_gpu(own_).pci_address);
     const auto socket = topology.socket_of_numa_node(node.value_or(-1));
-    if (booking_.parameters.is("numa", "gpu")) {
+    if (placed_.parameters.is("numa", "gpu")) {
       if (node) memory_policy_ = topology.place_memory(*node);
       skip_if(
           ranks_,
@@ -140,11 +142,11 @@ class Measurement {
     const double far = ranks_.sum(
         socket && std::ranges::count(topology.sockets_of(own_.cpus), *socket) == 0 ? 1 : 0);
     if (ranks_.max(socket ? 1 : 0) == 0) return {};
-    return {{"ranks_far_from_gpu", static_cast<std::int64_t>(far)}};
+    return {{facts::ranks_far_from_gpu, static_cast<std::int64_t>(far)}};
   }
 
   /// With what the GPU's clocks and the host's scheduler did meanwhile.
-  std::pair<Samples, Parameters> sample(double cold_pass_s, double limit) {
+  std::pair<Samples, RunDetails> sample(double cold_pass_s, double limit) {
     ClockWatch watch(watched_);
     RunQueueWatch run_queue;
     std::vector<ClockWatch::Span> spans;
@@ -161,27 +163,28 @@ class Measurement {
     const Samples samples = take_samples(timed, cold_pass_s, limit);
     const auto warm_up = std::ssize(spans) - std::ssize(samples.seconds);
     spans.erase(spans.begin(), spans.begin() + warm_up);
-    Parameters conditions = watch.finish(ranks_, spans);
+    RunDetails conditions = watch.finish(ranks_, spans);
     // Threads that outnumber their cores wait for each other, which is the layout's own cost.
-    const Placement& placement = booking_.placement;
+    const Placement& placement = placed_.placement;
     if (run_queue.is_known() &&
         std::ssize(placement.workers) * placement.threads <= placement.cores) {
-      conditions["core_wait_s"] =
-          median(samples.seconds) - median({undisturbed_s.begin() + warm_up, undisturbed_s.end()});
+      conditions.set(
+          facts::core_wait_s,
+          median(samples.seconds) - median({undisturbed_s.begin() + warm_up, undisturbed_s.end()}));
     }
     return {samples, conditions};
   }
 
   void refuse_if_too_large() {
-    const MemoryNeed need = spec_.memory(booking_.parameters);
-    const auto& workers = booking_.placement.workers;
+    const MemoryNeed need = spec_.memory(placed_.parameters);
+    const auto& workers = placed_.placement.workers;
     const auto neighbours = std::ranges::count_if(workers, [&](const Assignment& other) {
       return launch_.node_of(other.rank) == launch_.node_of(own_.rank);
     });
     const auto refuse_over = [](double needed, double free, const std::string& where) {
       if (needed <= free) return;
-      throw std::runtime_error(fmt::format("needs about {} of {}, and {} are free",
-                                           format_bytes(needed), where, format_bytes(free)));
+      throw UnavailableError(fmt::format("needs about {} of {}, and {} are free",
+                                         format_bytes(needed), where, format_bytes(free)));
     };
     ranks_.wait();  // Every context exists, and no array does yet.
     refuse_over(
@@ -227,14 +230,14 @@ class Measurement {
 
   Launch& launch_;
   const WorkloadSpec& spec_;
-  const Booking& booking_;
+  const PlacedRun& placed_;
   const Assignment& own_;
   Communicator ranks_;
   const Progress& progress_;
   Backend* device_ = nullptr;
   std::optional<nvml::Device> watched_;  ///< By the first rank on each GPU.
   std::shared_ptr<void> memory_policy_;
-  std::optional<KokkosGuest> kokkos_;
+  std::optional<KokkosScope> kokkos_;
   Profile profile_;
   std::unique_ptr<Workload> workload_;
 };
@@ -255,9 +258,9 @@ Run share(const Communicator& everyone, Run run, int first_worker) {
 
 }  // namespace
 
-Run measure(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Run run,
+Run measure(Launch& launch, const WorkloadSpec& spec, const PlacedRun& placed, Run run,
             const Progress& progress) {
-  const Placement& placement = booking.placement;
+  const Placement& placement = placed.placement;
   run.nodes = placement.nodes;
   run.ranks = std::ssize(placement.workers);
   run.threads = placement.threads;
@@ -268,7 +271,7 @@ Run measure(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Ru
   if (const auto team = launch.everyone().part(placement.worker(everyone.rank()) != nullptr)) {
     Run measured = run;
     const auto failure = team->attempt(
-        [&] { Measurement(launch, spec, booking, team->all(), progress).fill(measured); });
+        [&] { Measurement(launch, spec, placed, team->all(), progress).fill(measured); });
     if (failure) {
       run.status = Status::failed;
       run.reason =

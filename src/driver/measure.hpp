@@ -8,7 +8,7 @@ namespace gpugap {
 /// Collective over the launch: set-up, warm-up, samples, breakdown and check of one booked run.
 /// `run` brings the names. Every rank gets back the status, the parameters, the samples and the
 /// answer; rank 0 also gets the rest. A failure is returned as a failed run.
-Run measure(Launch& launch, const WorkloadSpec& spec, const Booking& booking, Run run,
+Run measure(Launch& launch, const WorkloadSpec& spec, const PlacedRun& placed, Run run,
             const Progress& progress);
 
 }  // namespace gpugap

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <stdexcept>
 
+#include "support/error.hpp"
+
 namespace gpugap {
 namespace {
 
@@ -28,7 +30,7 @@ std::string signal_name(int number) {
 }
 
 void stop_if_asked() {
-  if (received != 0) throw std::runtime_error("stopped by " + signal_name(received));
+  if (received != 0) throw StoppedError(signal_name(received));
 }
 
 }  // namespace gpugap

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <optional>
-#include "results/job_record.hpp"
+#include "process/environment.hpp"
 
 namespace gpugap {
 

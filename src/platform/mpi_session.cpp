@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "platform/host.hpp"
-#include "platform/launcher.hpp"
+#include "process/launcher.hpp"
 #include "support/error.hpp"
 #include "support/streams.hpp"
 #include "support/text.hpp"

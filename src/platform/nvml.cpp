@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "results/facts.hpp"
+
 namespace gpugap::nvml {
 namespace {
 
@@ -87,8 +89,8 @@ std::optional<int> count_devices() { return ask<int>("nvmlDeviceGetCount_v2"); }
 
 Names name_reasons(std::uint64_t reasons) {
   constexpr std::array by_bit{
-      "",        "clock_setting",    "power_cap",   "hardware_slowdown", "sync_boost",
-      "thermal", "hardware_thermal", "power_brake", "display_clock"};
+      "",        "clock_setting",    power_cap_reason, "hardware_slowdown", "sync_boost",
+      "thermal", "hardware_thermal", "power_brake",    "display_clock"};
   Names names;
   for (std::size_t bit = 1; bit < by_bit.size(); ++bit) {
     if ((reasons >> bit & 1U) != 0) names.emplace_back(by_bit.at(bit));

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 // NVIDIA's management library, loaded where it exists. gpugap only ever reads from it.
 namespace gpugap::nvml {

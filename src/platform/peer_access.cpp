@@ -5,7 +5,7 @@
 
 #include "platform/mpi_session.hpp"
 #include "platform/nvml.hpp"
-#include "results/job_record.hpp"
+#include "process/environment.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {

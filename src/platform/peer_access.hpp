@@ -1,14 +1,10 @@
 #pragma once
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 // A CUDA-aware MPI copies between the GPUs of a node by CUDA IPC. That aborts the job where a
 // cgroup hides one rank's GPU from another, as Slurm's GPU binding does at many sites.
 namespace gpugap {
-
-inline constexpr const char* how_to_share_gpus =
-    "add srun --gres-flags=allow-task-sharing (Slurm 23.11.4 or later), or ask for the GPUs with "
-    "--gpus-per-node and no binding";
 
 /// Those of its node's GPUs that this process cannot reach. It reaches those that it `sees`, and
 /// those that only CUDA_VISIBLE_DEVICES hides. None if MPI has been told not to use CUDA IPC.

@@ -1,24 +1,17 @@
 #pragma once
 
-#include <compare>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "support/cpus.hpp"
 #include "support/partition.hpp"
 
 namespace gpugap {
 
-/// A hardware thread. Cores are numbered in the order of the topology.
-struct Cpu {
-  int core = 0;
-  int id = 0;
-  auto operator<=>(const Cpu&) const = default;
-};
-
 /// What the launcher gave one rank.
-struct Offer {
+struct RankResources {
   int node = 0;
   std::vector<Cpu> cpus;
   std::vector<std::string> gpus;  ///< UUIDs, since each rank may number the GPUs its own way.
@@ -29,10 +22,10 @@ struct Offer {
 class Topology;
 
 /// Adds a GPU that the rank sees, with the cores near it if its NUMA node is known.
-void add_gpu(Offer& offer, const std::string& uuid, std::optional<int> numa_node,
+void add_gpu(RankResources& given, const std::string& uuid, std::optional<int> numa_node,
              const Topology& topology);
 
-struct Wish {
+struct PlacementRequest {
   bool gpu = false;
   int per_gpu = 0;           ///< Ranks on each GPU, if that is how they are counted.
   std::optional<int> ranks;  ///< All, if absent.
@@ -47,7 +40,7 @@ struct Assignment {
 };
 
 struct Placement {
-  std::vector<Assignment> workers;  ///< By rank. Empty if the wish cannot be met.
+  std::vector<Assignment> workers;  ///< By rank. Empty if the wanted cannot be met.
   int threads = 1;
   int cores_per_rank = 1;  ///< The fewest that any worker has.
   int nodes = 0;
@@ -59,8 +52,6 @@ struct Placement {
 
 /// Chooses the ranks that work, spreads them over the nearest idle GPUs, and shares out among them
 /// the cores of all ranks on their node, sleepers included.
-Placement place(const std::vector<Offer>& offers, const Wish& wish);
-
-int count_cores(const std::vector<Cpu>& cpus);
+Placement place(const std::vector<RankResources>& resources, const PlacementRequest& wanted);
 
 }  // namespace gpugap

@@ -143,7 +143,7 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
   std::vector<std::uint64_t> sizes(size());
   MPI_Allgather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, channel_->comm);
   if (std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0}) > most_per_call) {
-    throw std::runtime_error("the ranks' records exceed the 2 GiB that one MPI call can gather");
+    throw UnavailableError("the ranks' records exceed the 2 GiB that one MPI call can gather");
   }
   const std::vector<int> lengths(sizes.begin(), sizes.end());
   const int length = lengths[rank()];
@@ -168,7 +168,7 @@ void Communicator::check_fits(const Blocks& blocks) {
   for (const auto* counts : {&blocks.send, &blocks.receive}) {
     const auto total = std::accumulate(counts->begin(), counts->end(), Index{0});
     if (total > static_cast<Index>(most_per_call)) {
-      throw std::runtime_error(fmt::format(
+      throw UnavailableError(fmt::format(
           "one rank would exchange {} elements, and MPI counts end at {}; use more ranks", total,
           most_per_call));
     }

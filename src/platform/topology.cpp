@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "platform/host.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -35,7 +36,7 @@ std::vector<int> holders(hwloc_topology_t topology, hwloc_obj_type_t type,
   return numbers;
 }
 
-Bitmap binding(hwloc_topology_t topology) {
+Bitmap bound_cpus(hwloc_topology_t topology) {
   Bitmap set = empty_bitmap();
   if (hwloc_get_cpubind(topology, set.get(), HWLOC_CPUBIND_THREAD) != 0) {
     hwloc_bitmap_copy(set.get(), hwloc_topology_get_allowed_cpuset(topology));
@@ -59,16 +60,18 @@ std::vector<Cpu> cpus_in(hwloc_topology_t topology, const Bitmap& set) {
 
 Topology::Topology(const std::string& synthetic) {
   hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) throw std::runtime_error("hwloc cannot start");
+  if (hwloc_topology_init(&topology) != 0)
+    throw VendorError("hwloc_topology_init", "hwloc cannot start");
   topology_.reset(topology, hwloc_topology_destroy);
   // With the whole machine in view, ranks in different cgroups number the cores alike.
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
   if (!synthetic.empty()) hwloc_topology_set_synthetic(topology, synthetic.c_str());
-  if (hwloc_topology_load(topology) != 0) throw std::runtime_error("hwloc cannot read this node");
+  if (hwloc_topology_load(topology) != 0)
+    throw VendorError("hwloc_topology_load", "hwloc cannot read this node");
 }
 
 std::vector<Cpu> Topology::offered_cpus() const {
-  const Bitmap set = binding(topology_.get());
+  const Bitmap set = bound_cpus(topology_.get());
   // Under OMP_PROC_BIND the runtime has already narrowed this thread to the first place.
   for (int place = 0; place < omp_get_num_places(); ++place) {
     std::vector<int> ids(omp_get_place_num_procs(place));
@@ -88,15 +91,16 @@ void Topology::bind(const std::vector<Cpu>& cpus, int threads) const {
   hwloc_set_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_THREAD);
 }
 
-Seat Topology::seat() const {
-  const Bitmap set = binding(topology_.get());
+Binding Topology::binding() const {
+  const Bitmap set = bound_cpus(topology_.get());
   std::string list(hwloc_bitmap_list_snprintf(nullptr, 0, set.get()), '\0');
   hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, set.get());
-  Seat seat{.host = host_name(), .cpus = list, .cores = count_cores(cpus_in(topology_.get(), set))};
+  Binding binding{
+      .host = host_name(), .cpus = list, .cores = count_cores(cpus_in(topology_.get(), set))};
 
   const std::vector<int> nodes = holders(topology_.get(), HWLOC_OBJ_NUMANODE, set.get());
-  if (nodes.size() == 1) seat.numa_node = nodes[0];
-  return seat;
+  if (nodes.size() == 1) binding.numa_node = nodes[0];
+  return binding;
 }
 
 std::string Topology::cpu_model() const {

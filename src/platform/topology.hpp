@@ -20,10 +20,10 @@ class Topology {
 
   /// Where the launcher lets this rank run. Ask before the first bind().
   std::vector<Cpu> offered_cpus() const;
-  /// Moves the process there and sets its OpenMP threads. A refusal shows in seat().
+  /// Moves the process there and sets its OpenMP threads. A refusal shows in binding().
   void bind(const std::vector<Cpu>& cpus, int threads) const;
   /// Where the process really is. The GPU is left empty.
-  Seat seat() const;
+  Binding binding() const;
   std::string cpu_model() const;
 
   /// The hardware threads in a list such as "0-3,8".

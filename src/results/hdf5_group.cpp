@@ -7,13 +7,14 @@
 #include <stdexcept>
 
 #include "results/seal.hpp"
+#include "support/error.hpp"
 
 namespace gpugap {
 namespace {
 
 template <class Result>
 Result checked(Result result, std::string_view what) {
-  if (result < 0) throw std::runtime_error("HDF5 cannot " + std::string(what));
+  if (result < 0) throw FormatError("HDF5 cannot " + std::string(what));
   return result;
 }
 
@@ -163,7 +164,7 @@ class Dataset {
     H5Fget_filesize(*Hdf5Id(H5Iget_file_id(group), "find the file"), &file_size);
     if (count_ * 1.0L * sizeof(double) >
         std::min(H5Dget_storage_size(*id_), file_size) * 1.0L * best_compression) {
-      throw std::runtime_error(name + " declares more values than the file holds");
+      throw FormatError(name + " declares more values than the file holds");
     }
   }
 
@@ -200,7 +201,7 @@ Hdf5Group Hdf5Group::create_root() {
 
 Hdf5Group Hdf5Group::open_root(std::string_view image) {
   if (has_broken_seal(image))
-    throw std::runtime_error("is cut short or damaged: its checksum does not match");
+    throw FormatError("is cut short or damaged: its checksum does not match");
   const Hdf5Id access = in_memory();
   lend_image(access, image);
   return Hdf5Group(std::make_shared<Handle>(H5Fopen(image_name().c_str(), H5F_ACC_RDONLY, *access),

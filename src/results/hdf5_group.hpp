@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "results/parameters.hpp"
+#include "support/parameters.hpp"
 
 namespace gpugap {
 
 /// A group of an HDF5 file that lives in memory. Working on images of files needs no file locks,
-/// and leaves the disk to code that can report a full one. Failures throw std::runtime_error.
+/// and leaves the disk to code that can report a full one. Failures throw FormatError.
 class Hdf5Group {
  public:
   static Hdf5Group create_root();

@@ -63,13 +63,13 @@ void columns(const Routine& /*type*/, const Column& column) {
 }
 
 template <class Column>
-void columns(const Seat& /*type*/, const Column& column) {
-  column("host", &Seat::host);
-  column("cpus", &Seat::cpus);
-  column("cores", &Seat::cores);
-  column("numa_node", &Seat::numa_node);
-  column("gpu_name", &Seat::gpu_name);
-  column("gpu_uuid", &Seat::gpu_uuid);
+void columns(const Binding& /*type*/, const Column& column) {
+  column("host", &Binding::host);
+  column("cpus", &Binding::cpus);
+  column("cores", &Binding::cores);
+  column("numa_node", &Binding::numa_node);
+  column("gpu_name", &Binding::gpu_name);
+  column("gpu_uuid", &Binding::gpu_uuid);
 }
 
 template <class R, class Field>
@@ -95,13 +95,27 @@ auto to_stored(const T& value) {
   }
 }
 
+// What stands for a value from a later release: whichever lets the least be concluded.
+constexpr Kind stand_in(Kind /*type*/) { return Kind::other; }
+constexpr Role stand_in(Role /*type*/) { return Role::total; }
+constexpr Place stand_in(Place /*type*/) { return Place::unknown; }
+constexpr Status stand_in(Status /*type*/) { return Status::incomplete; }
+constexpr Device stand_in(Device /*type*/) { return Device::cpu; }
+
+void pass_over(Run& run, const std::string& what) {
+  constexpr std::size_t most_notes = 8;
+  if (run.passed_over.size() < most_notes && std::ranges::count(run.passed_over, what) == 0)
+    run.passed_over.push_back(what);
+}
+
 template <class T, class Stored>
-T from_stored(const Stored& stored) {
+T from_stored(const Stored& stored, const char* name, Run& run) {
   if constexpr (std::is_enum_v<T>) {
     const auto names = names_of(T{});
     const auto found = std::find(names.begin(), names.end(), stored);
-    if (found == names.end()) throw std::runtime_error("unknown value '" + stored + "'");
-    return static_cast<T>(found - names.begin());
+    if (found != names.end()) return static_cast<T>(found - names.begin());
+    pass_over(run, fmt::format("the {} '{}'", name, stored));
+    return stand_in(T{});
   } else if constexpr (Optional<T>) {
     if (!(std::abs(stored) < 9e18)) return std::nullopt;
     return static_cast<typename T::value_type>(stored);
@@ -120,9 +134,12 @@ void write_table(const Hdf5Group& group, const std::vector<Row>& rows) {
 }
 
 template <class Row>
-std::vector<Row> read_table(const Hdf5Group& group) {
+std::vector<Row> read_table(const Hdf5Group& group, Run& run, const Names& read_apart = {}) {
+  Names unread = group.children();
+  for (const std::string& name : read_apart) std::erase(unread, name);
   std::optional<std::vector<Row>> rows;
   columns(Row{}, [&]<class T>(const char* name, T Row::*member) {
+    std::erase(unread, name);
     const auto column = [&] {
       if constexpr (Optional<T>) {
         return group.read_numbers(name);
@@ -132,10 +149,12 @@ std::vector<Row> read_table(const Hdf5Group& group) {
     }();
     if (!rows) rows.emplace(column.size());
     if (column.size() != rows->size()) {
-      throw std::runtime_error(fmt::format("the column {} has the wrong length", name));
+      throw FormatError(fmt::format("the column {} has the wrong length", name));
     }
-    for (std::size_t i = 0; i < column.size(); ++i) (*rows)[i].*member = from_stored<T>(column[i]);
+    for (std::size_t i = 0; i < column.size(); ++i)
+      (*rows)[i].*member = from_stored<T>(column[i], name, run);
   });
+  for (const std::string& name : unread) pass_over(run, "the column " + name);
   return std::move(*rows);
 }
 
@@ -143,25 +162,44 @@ void write_values(const Hdf5Group& group, const Parameters& values) {
   for (const auto& [key, value] : values) group.set_attribute(key, value);
 }
 
+template <About about>
+Details<about> read_details(const Hdf5Group& group) {
+  Details<about> details;
+  details.annotate(group.attributes());
+  return details;
+}
+
 void write_routines(const Hdf5Group& group, const std::vector<Routine>& routines) {
   write_table(group, routines);
+  if (std::ranges::any_of(routines, [](const Routine& routine) { return !routine.path.empty(); })) {
+    Names keys(routines.size());
+    std::ranges::transform(routines, keys.begin(), &Routine::key);
+    group.write("key", keys);
+  }
   std::optional<Hdf5Group> details;
   for (std::size_t row = 0; row < routines.size(); ++row) {
-    if (routines[row].details.empty()) continue;
+    if (routines[row].details.by_name().empty()) continue;
     if (!details) details = group.create("details");
-    write_values(details->create(std::to_string(row)), routines[row].details);
+    write_values(details->create(std::to_string(row)), routines[row].details.by_name());
   }
 }
 
-std::vector<Routine> read_routines(const Hdf5Group& group) {
-  std::vector<Routine> routines = read_table<Routine>(group);
+std::vector<Routine> read_routines(const Hdf5Group& group, Run& run) {
+  std::vector<Routine> routines = read_table<Routine>(group, run, {"key", "details"});
+  if (std::ranges::count(group.children(), "key") > 0) {
+    const Names keys = group.read_texts("key");
+    if (keys.size() != routines.size()) throw FormatError("the column key has the wrong length");
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (keys[row] != routines[row].name) routines[row].path = keys[row];
+    }
+  }
   if (std::ranges::count(group.children(), "details") == 0) return routines;
   const Hdf5Group details = group.open("details");
   for (const std::string& name : details.children()) {
     const std::int64_t row = parse_integer(name).value_or(-1);
     if (row < 0 || row >= std::ssize(routines))
-      throw std::runtime_error("routines/details/" + name + " is no routine's row");
-    routines[row].details = details.open(name).attributes();
+      throw FormatError("routines/details/" + name + " is no routine's row");
+    routines[row].details = read_details<About::routine>(details.open(name));
   }
   return routines;
 }
@@ -177,15 +215,15 @@ void write_run(const Hdf5Group& group, const Run& run) {
     }
   });
   write_values(group.create("parameters"), run.parameters);
-  write_values(group.create("details"), run.details);
+  write_values(group.create("details"), run.details.by_name());
   write_values(group.create("remedy_changes"), run.remedy.changes);
   group.write("samples_s", run.samples_s);
   group.write("iterations_s", run.iterations_s);
   write_routines(group.create("routines"), run.routines);
-  write_table(group.create("ranks"), run.seats);
+  write_table(group.create("ranks"), run.bindings);
   const Hdf5Group by_rank = group.create("by_rank");
   rank_tables(run, [&](const char* name, const auto& table) {
-    by_rank.write(name, table, run.seats.size());
+    by_rank.write(name, table, run.bindings.size());
   });
 }
 
@@ -196,28 +234,32 @@ Run read_run(const Hdf5Group& group) {
     const auto stored = [&]<class Stored>(const Stored& /*type*/) {
       auto found = attributes.find_as<Stored>(name);
       if (!found && (std::is_enum_v<T> || attributes.contains(name))) {
-        throw std::runtime_error(fmt::format("the attribute {} is absent or mistyped", name));
+        throw FormatError(fmt::format("the attribute {} is absent or mistyped", name));
       }
       return found;
     };
     if constexpr (Optional<T>) {
       value = stored(typename T::value_type{});
     } else if (const auto found = stored(to_stored(value))) {
-      value = from_stored<T>(*found);
+      value = from_stored<T>(*found, name, run);
     }
   });
+  if (!run.passed_over.empty()) {
+    run.status = Status::incomplete;
+    run.reason = "this gpugap does not know " + join(run.passed_over, " or ");
+  }
   run.parameters = group.open("parameters").attributes();
-  run.details = group.open("details").attributes();
+  run.details = read_details<About::run>(group.open("details"));
   run.remedy.changes = group.open("remedy_changes").attributes();
   run.samples_s = group.read_numbers("samples_s");
   run.iterations_s = group.read_numbers("iterations_s");
-  run.routines = read_routines(group.open("routines"));
-  run.seats = read_table<Seat>(group.open("ranks"));
+  run.routines = read_routines(group.open("routines"), run);
+  run.bindings = read_table<Binding>(group.open("ranks"), run);
   const Hdf5Group by_rank = group.open("by_rank");
   rank_tables(run, [&](const char* name, auto& table) {
     table = by_rank.read_numbers(name);
-    if (table.size() != run.seats.size() * run.routines.size()) {
-      throw std::runtime_error(fmt::format("by_rank/{} is not ranks by routines", name));
+    if (table.size() != run.bindings.size() * run.routines.size()) {
+      throw FormatError(fmt::format("by_rank/{} is not ranks by routines", name));
     }
   });
   check_routine_tree(run);
@@ -249,11 +291,11 @@ Results decode_results(std::string_view image, const std::string& file_name) {
     const Hdf5Group root = Hdf5Group::open_root(image);
     const auto version = root.attributes().find_as<std::int64_t>("format_version");
     if (!version) {
-      throw std::runtime_error("is HDF5, but no gpugap results file: it has no format_version");
+      throw FormatError("is HDF5, but no gpugap results file: it has no format_version");
     }
     if (*version != format_version) {
-      throw std::runtime_error(fmt::format(
-          "has format version {}, and this gpugap reads version {}", *version, format_version));
+      throw FormatError(fmt::format("has format version {}, and this gpugap reads version {}",
+                                    *version, format_version));
     }
     Results results{.job = root.open("job").attributes()};
     const Hdf5Group runs = root.open("runs");
@@ -262,7 +304,7 @@ Results decode_results(std::string_view image, const std::string& file_name) {
       results.runs.push_back(read_run(runs.open(name)));
     }
     return results;
-  } catch (const std::runtime_error& error) {
+  } catch (const FormatError& error) {
     throw InputError(fmt::format("{}: {}", where, error.what()));
   }
 }

@@ -4,8 +4,8 @@
 
 namespace gpugap {
 
-/// The analysis walks from child to parent by name, and must come to an end. Throws
-/// std::runtime_error if it would not.
+/// The analysis walks from child to parent by key, and must come to an end. Throws
+/// FormatError if it would not.
 void check_routine_tree(const Run& run);
 
 }  // namespace gpugap

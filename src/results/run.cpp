@@ -3,16 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 
-const Routine* Run::routine(std::string_view wanted) const {
-  const auto found = std::ranges::find(routines, wanted, &Routine::name);
+const Routine* Run::routine(std::string_view key) const {
+  const auto found = std::ranges::find(routines, key, &Routine::key);
   return found == routines.end() ? nullptr : &*found;
 }
 
+bool Run::made_no_steps() const { return parameters.get(keys::steps) == 0; }
+
+std::string Run::file() const { return details.get(facts::file).value_or(""); }
+
 void Run::drop_tables() {
   routines = {};
-  seats = {};
+  bindings = {};
   by_rank = {};
 }
 

@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "results/parameters.hpp"
+#include "results/coverage.hpp"
+#include "results/details.hpp"
 
 namespace gpugap {
 
 using Seconds = std::optional<double>;
 using Count = std::optional<std::int64_t>;
 
-enum class Source { driver, log, trace };
 enum class Device { cpu, gpu };
 enum class Status { ok, skipped, failed, incomplete };
 enum class Kind { fft, blas, conv, eigensolver, exchange, copy, alloc, plan, sync, setup, other };
@@ -30,7 +30,7 @@ enum class Role {
 enum class Place { unknown, host, device };
 
 constexpr auto names_of(Place /*type*/) { return std::array{"unknown", "host", "device"}; }
-constexpr auto names_of(Source /*type*/) { return std::array{"driver", "log", "trace"}; }
+
 constexpr auto names_of(Device /*type*/) { return std::array{"cpu", "gpu"}; }
 constexpr auto names_of(Role /*type*/) { return std::array{"step", "frame", "total"}; }
 constexpr auto names_of(Status /*type*/) {
@@ -48,9 +48,9 @@ std::string name_of(Enum value) {
 
 /// Figures are per sample and the slowest rank's, or as a log prints them.
 struct Routine {
-  std::string name;  ///< Unique in its run.
+  std::string name;  ///< What people are shown.
   Kind kind = Kind::other;
-  std::string parent;  ///< Empty at the top.
+  std::string parent;  ///< Its key. Empty at the top.
   Role role = Role::step;
   Count calls;
   Seconds wall_s;
@@ -60,14 +60,19 @@ struct Routine {
   Place place = Place::unknown;
   /// What no step accounts for, estimated, in a frame that shares its steps with other callers.
   Seconds rest_s;
-  Parameters details;  ///< What else its source knows, such as the bytes that it moved.
+  RoutineDetails details;
+  /// Its key, where the name would be repeated in the run or differ between runs.
+  std::string path;
+
+  /// Unique in its run, and the same in another run that has this routine.
+  const std::string& key() const { return path.empty() ? name : path; }
 
   /// The oldest logs have only CPU times.
   Seconds seconds() const { return wall_s ? wall_s : cpu_s; }
 };
 
 /// Where one rank ran.
-struct Seat {
+struct Binding {
   std::string host;
   std::string cpus;  ///< As Linux lists them: "0-3,8".
   Count cores;
@@ -99,7 +104,7 @@ struct Run {
   std::string id;
   std::string name;
   std::string note;
-  Source source = Source::driver;
+  std::string source;  ///< For the record. What follows from it is in `coverage` and `terms`.
   std::string program;
   std::string version;
   Device device = Device::cpu;
@@ -126,21 +131,30 @@ struct Run {
   Parameters parameters;
   Names work_keys;   ///< The parameters that define the work, and not the way it is done.
   Names swept_keys;  ///< The parameters that the case varies.
-  Parameters details;
+  RunDetails details;
 
   std::vector<Routine> routines;
-  std::vector<Seat> seats;
+  std::vector<Binding> bindings;
   RankTable by_rank;
-  std::string loaded_from;  ///< The file that this command read it from. It is not stored.
 
-  const Routine* routine(std::string_view wanted) const;
+  // These are set when it is loaded, and are not stored.
+  Coverage coverage;
+  WorkTerms terms;
+  std::string loaded_from;  ///< The file that this command read it from.
+  Names passed_over;        ///< What that file holds and this release does not know.
+
+  const Routine* routine(std::string_view key) const;
   bool is_remedy() const { return !remedy.of.empty(); }
   /// Finished with a right result and a time, so that it may be compared.
   bool is_timed() const { return status == Status::ok && wall_s > 0.0; }
   Parameters work() const { return parameters.only(work_keys); }
+  /// Its parameters define the work and the way of doing it, as a case's do.
+  bool is_specified() const { return terms.known == WorkKnown::exactly; }
+  bool is_loop() const { return coverage.span == Span::loop; }
+  bool made_no_steps() const;
   /// A case's results file, or the log that it came from. Empty in a trace, and in a run that was
   /// just measured.
-  std::string file() const { return details.find_as<std::string>("file").value_or(""); }
+  std::string file() const;
   /// Leaves only what does not grow with the number of ranks.
   void drop_tables();
 };

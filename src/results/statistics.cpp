@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 
 double median(std::vector<double> values) {
@@ -26,7 +28,7 @@ double median_error(const std::vector<double>& values) {
   return median_over_mean_error * spread(values) / std::sqrt(static_cast<double>(values.size()));
 }
 
-double core_wait(const Run& run) { return run.details.find_as<double>("core_wait_s").value_or(0); }
+double core_wait(const Run& run) { return run.details.get(facts::core_wait_s).value_or(0); }
 
 double noise_between(const Run& a, const Run& b) {
   // Two launches of one case differ by this much, however steady each is.

@@ -1,133 +1,92 @@
 #include "support/encoding.hpp"
 
+#include <unicode/ucnv.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "support/error.hpp"
+#include "support/text.hpp"
+
 namespace gpugap {
 namespace {
 
-constexpr std::size_t longest_character = 4;
+using OwnedConverter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 
-void append_utf8(unsigned code, std::string& text) {
-  const unsigned more =
-      (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  constexpr std::array<unsigned, 4> lead{0x00, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(lead.at(more) | code >> (6 * more));
-  for (unsigned left = more; left > 0; --left) {
-    text += static_cast<char>(0x80U | (code >> (6 * (left - 1)) & 0x3fU));
-  }
+void check(UErrorCode status, const char* call, CallSite site = CallSite()) {
+  if (status > U_ZERO_ERROR) throw VendorError(call, u_errorName(status), site);
 }
 
-bool is_special(char byte) { return byte == '\r' || static_cast<unsigned char>(byte) >= 0x80; }
-
-/// The length of the plain ASCII that `text` begins with.
-std::size_t ordinary_length(std::string_view text) {
-  constexpr std::size_t block = 64;
-  std::size_t length = 0;
-  // With no early exit inside a block, the compiler can test all its bytes at once.
-  for (; length + block <= text.size(); length += block) {
-    unsigned char special = 0;
-    for (const char byte : std::string_view(text.data() + length, block))
-      special |= static_cast<unsigned char>(is_special(byte));
-    if (special != 0) break;
-  }
-  return std::find_if(text.begin() + length, text.end(), is_special) - text.begin();
+OwnedConverter open_converter(const char* encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  OwnedConverter converter(ucnv_open(encoding, &status), ucnv_close);
+  check(status, "ucnv_open");
+  return converter;
 }
 
-/// Copies one character, or what should stand for it, and returns its length.
-std::size_t clean_character(std::string_view text, std::string& plain) {
+const char* encoding_of(std::string_view start) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto length = static_cast<std::int32_t>(std::min<std::size_t>(start.size(), 8));
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), length, nullptr, &status);
+  return marked != nullptr ? marked : "UTF-8";
+}
+
+void undo_editors(std::string& text) {
   using Swap = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<Swap, 10> swaps{{{"\r\r\n", "\n"},
-                                        {"\r\n", "\n"},
-                                        {"\r", "\n"},
-                                        {"\ufeff", ""},
-                                        {"\u200b", ""},
-                                        {"\u00a0", " "},
-                                        {"\u2002", " "},
-                                        {"\u2007", " "},
-                                        {"\u202f", " "},
-                                        {"\xa0", " "}}};  // The last is Latin-1's no-break space.
-  for (const auto& [from, to] : swaps) {
-    if (text.starts_with(from)) {
-      plain += to;
-      return from.size();
-    }
-  }
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t most =
-      1 + (lead >= 0xc0 ? 1 : 0) + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  std::size_t length = 1;
-  while (length < std::min(most, text.size()) &&
-         (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) {
-    ++length;
-  }
-  plain += text.substr(0, length);
-  return length;
+  constexpr std::array<Swap, 9> swaps{{{"\r\r\n", "\n"},
+                                       {"\r\n", "\n"},
+                                       {"\r", "\n"},
+                                       {"\ufeff", ""},
+                                       {"\u200b", ""},
+                                       {"\u00a0", " "},
+                                       {"\u2002", " "},
+                                       {"\u2007", " "},
+                                       {"\u202f", " "}}};
+  for (const auto& [from, to] : swaps) replace_all(text, from, to);
 }
 
 }  // namespace
 
-void TextDecoder::decode(std::string_view piece, std::string& plain) {
-  if (encoding_ == Encoding::bytes) {
-    const std::size_t ordinary = pending_.empty() ? ordinary_length(piece) : 0;
-    plain += piece.substr(0, ordinary);
-    pending_ += piece.substr(ordinary);
-  } else {
-    raw_ += piece;
-    if (encoding_ == Encoding::undecided) {
-      if (raw_.size() < 2) return;
-      encoding_ = Encoding::bytes;
-      if (raw_.starts_with("\xff\xfe")) encoding_ = Encoding::utf16_little;
-      if (raw_.starts_with("\xfe\xff")) encoding_ = Encoding::utf16_big;
-      if (encoding_ == Encoding::bytes) pending_ = std::exchange(raw_, {});
-    }
-    convert_utf16();
-  }
-  clean(false, plain);
-}
+struct TextDecoder::Converter {
+  OwnedConverter from;
+  OwnedConverter to = open_converter("UTF-8");
+  std::array<UChar, 1024> pivot{};
+  UChar* pivot_read = pivot.data();
+  UChar* pivot_written = pivot.data();
+};
 
-void TextDecoder::finish(std::string& plain) {
-  if (encoding_ == Encoding::undecided) pending_ = std::exchange(raw_, {});
-  clean(true, plain);
-}
+TextDecoder::TextDecoder(std::string_view start)
+    : converter_(new Converter{open_converter(encoding_of(start))}) {}
 
-void TextDecoder::convert_utf16() {
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  const auto unit = [&](std::size_t at) {
-    return static_cast<unsigned char>(raw_[at + high]) * 256U +
-           static_cast<unsigned char>(raw_[at + 1 - high]);
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= raw_.size(); at += 2) {
-    unsigned code = unit(at);
-    if (code >= 0xd800 && code < 0xdc00) {
-      if (at + 4 > raw_.size()) break;
-      at += 2;
-      code = 0x10000 + ((code - 0xd800) << 10U) + (unit(at) & 0x3ffU);
-    }
-    append_utf8(code, pending_);
-  }
-  raw_.erase(0, at);
-}
+TextDecoder::~TextDecoder() = default;
 
-void TextDecoder::clean(bool last, std::string& plain) {
-  std::string_view rest = pending_;
-  while (true) {
-    const std::size_t ordinary = ordinary_length(rest);
-    plain += rest.substr(0, ordinary);
-    rest.remove_prefix(ordinary);
-    if (rest.empty() || (!last && rest.size() < longest_character)) break;
-    rest.remove_prefix(clean_character(rest, plain));
+void TextDecoder::decode(std::string_view piece, bool is_last, std::string& plain) {
+  Converter& icu = *converter_;
+  std::string text = std::exchange(line_end_, {});
+  const char* read = piece.empty() ? "" : piece.data();
+  const char* const end = read + piece.size();
+  UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
+  for (std::array<char, 1 << 14> buffer{}; status == U_BUFFER_OVERFLOW_ERROR;) {
+    char* written = buffer.data();
+    status = U_ZERO_ERROR;
+    ucnv_convertEx(icu.to.get(), icu.from.get(), &written, buffer.end(), &read, end,
+                   icu.pivot.data(), &icu.pivot_read, &icu.pivot_written, icu.pivot.end(), 0,
+                   static_cast<UBool>(is_last), &status);
+    text.append(buffer.data(), written);
   }
-  pending_.erase(0, pending_.size() - rest.size());
+  check(status, "ucnv_convertEx");
+  while (!is_last && text.ends_with('\r') && line_end_.size() < 2) {
+    line_end_ += '\r';
+    text.pop_back();
+  }
+  undo_editors(text);
+  plain += text;
 }
 
 std::string to_plain_text(std::string_view content) {
   std::string plain;
-  TextDecoder decoder;
-  decoder.decode(content, plain);
-  decoder.finish(plain);
+  TextDecoder(content).decode(content, true, plain);
   return plain;
 }
 

@@ -1,28 +1,30 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace gpugap {
 
-/// Turns text as people save it into plain UTF-8, piece by piece: it drops byte-order marks,
-/// decodes UTF-16, ends lines with LF alone, and makes no-break spaces plain.
+/// What an invalid byte becomes. Latin-1's no-break space is one, so readers take it for a blank.
+inline constexpr std::string_view replacement_character = "\ufffd";
+
+/// Turns bytes into UTF-8, piece by piece. They are UTF-8 unless a byte-order mark says otherwise.
+/// It also undoes what editors and mail do: lines end with LF alone, and spaces are plain.
 class TextDecoder {
  public:
-  /// Appends to `plain`. A character that the piece cuts in two waits for the next piece.
-  void decode(std::string_view piece, std::string& plain);
-  /// Appends what still waits.
-  void finish(std::string& plain);
+  /// `start` is the first piece.
+  explicit TextDecoder(std::string_view start);
+  ~TextDecoder();
+
+  /// Appends to `plain`. A character that the piece cuts in two waits for the next, unless this
+  /// `is_last`.
+  void decode(std::string_view piece, bool is_last, std::string& plain);
 
  private:
-  enum class Encoding { undecided, bytes, utf16_little, utf16_big };
-
-  void convert_utf16();
-  void clean(bool last, std::string& plain);
-
-  Encoding encoding_ = Encoding::undecided;
-  std::string raw_;
-  std::string pending_;
+  struct Converter;
+  std::unique_ptr<Converter> converter_;
+  std::string line_end_;  ///< Carriage returns that a line feed may follow.
 };
 
 std::string to_plain_text(std::string_view content);

@@ -90,7 +90,7 @@ void replace_file(const fs::path& path, std::string_view content) {
       rename(scratch.c_str(), path.c_str()) != 0) {
     const std::string message = file_failure(path, "write it");
     unlink(scratch.c_str());
-    throw std::runtime_error(message);
+    throw SystemError(message);
   }
 }
 
@@ -109,7 +109,7 @@ void append_to_file(const fs::path& path, std::string_view content, const fs::pa
   const Descriptor file(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
   if (struct stat model{}; file.is_open() && stat(like.c_str(), &model) == 0)
     copy_permissions(model, file, 0600);
-  if (!file.write(content)) throw std::runtime_error(file_failure(path, "write it"));
+  if (!file.write(content)) throw SystemError(file_failure(path, "write it"));
 }
 
 void check_can_replace(const fs::path& path) {

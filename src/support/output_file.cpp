@@ -73,8 +73,8 @@ void OutputFile::write(std::string_view content) const {
   const auto descriptor = descriptor_named(path_);
   if (descriptor ? write_all(*descriptor, content) : Descriptor(path_, O_WRONLY).write(content))
     return;
-  throw std::runtime_error(name_ == "-" ? "cannot write to standard output"
-                                        : file_failure(name_, "write it"));
+  throw SystemError(name_ == "-" ? "cannot write to standard output"
+                                 : file_failure(name_, "write it"));
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_named(path_).value_or(-1)) == 1; }

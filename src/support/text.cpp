@@ -61,6 +61,16 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  std::size_t done = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    replaced.append(text, done, at - done).append(to);
+    done = at + from.size();
+  }
+  if (done > 0) text = std::move(replaced.append(text, done));
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
@@ -72,6 +82,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   const auto value = parse_whole<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> leading_integer(std::string_view text) {
+  return parse_integer(text.substr(0, text.find_first_not_of("0123456789")));
 }
 
 std::string suggest(std::string_view wrong, const std::vector<std::string>& valid) {

@@ -13,6 +13,8 @@ std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -20,6 +22,8 @@ inline bool contains(std::string_view text, std::string_view part) {
 /// The whole of `text` as a number, whatever the locale.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
+/// The digits that `text` begins with, as in a version.
+std::optional<std::int64_t> leading_integer(std::string_view text);
 
 /// "did you mean 'grid'?" where one name is close, and else the list of all.
 std::string suggest(std::string_view wrong, const std::vector<std::string>& valid);

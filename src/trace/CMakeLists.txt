@@ -1,5 +1,13 @@
-gpugap_library(spool FOLDER spool)
-gpugap_library(preload FOLDER preload PUBLIC gpugap_spool)
+find_package(Threads REQUIRED)
+gpugap_library(spool FOLDER spool ALL_SOURCES
+  PUBLIC gpugap_results)
+gpugap_library(supervisor FOLDER supervisor ALL_SOURCES
+  PUBLIC gpugap_spool
+  PRIVATE gpugap_process Threads::Threads)
+gpugap_library(preload FOLDER preload)
+foreach(library process results spool)  # Only for headers that need no linking.
+  target_include_directories(gpugap_preload INTERFACE "${PROJECT_BINARY_DIR}/include/${library}")
+endforeach()
 
 # The library that is preloaded into users' programs. It links nothing but the C library, so that
 # it cannot clash with theirs: even CUDA is only a set of headers to it.
@@ -35,7 +43,6 @@ endif()
 list(TRANSFORM sources PREPEND preload/)
 
 add_library(gpugap_trace MODULE ${sources})
-find_package(Threads REQUIRED)
 target_link_libraries(gpugap_trace PRIVATE gpugap_preload gpugap_warnings Threads::Threads
   ${CMAKE_DL_LIBS})
 target_include_directories(gpugap_trace SYSTEM PRIVATE ${headers})

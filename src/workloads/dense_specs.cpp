@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 
 Key elements_key(std::string help) {
@@ -88,7 +90,7 @@ std::vector<Remedy> first_dense_remedies(const Parameters& run,
 
 void add_precision_remedy(const Headroom& headroom, std::vector<Remedy>& remedies) {
   constexpr double weak = 6;  // Compute cards are within 2, and the others 16 or more.
-  const auto ratio = headroom.details.find_as<double>("fp32_over_fp64");
+  const auto ratio = headroom.details.get(facts::fp32_over_fp64);
   if (!(ratio > weak)) return;
   remedies.push_back(
       {.finding = "weak_fp64",

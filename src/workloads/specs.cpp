@@ -1,14 +1,25 @@
 #include "workloads/specs.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include "spec_list.hpp"
+#include "support/listed.hpp"
 
 namespace gpugap {
 
 const std::vector<WorkloadSpec>& workload_specs() {
-  static const std::vector<WorkloadSpec> specs{fft_spec(),    planewave_spec(), conv_spec(),
-                                               gemm_spec(),   reduce_spec(),    stream_spec(),
-                                               launch_spec(), transfer_spec()};
+  static const std::vector<WorkloadSpec> specs = make_each(spec_list);
   return specs;
+}
+
+const WorkloadSpec* find_workload(std::string_view name) {
+  const auto found = std::ranges::find(workload_specs(), name, &WorkloadSpec::name);
+  return found == workload_specs().end() ? nullptr : &*found;
+}
+
+Key following(Follows what, Key key) {
+  key.follows = what;
+  return key;
 }
 
 Key choice_key(std::string name, Names words, std::string help, Defines defines) {
@@ -60,7 +71,7 @@ Key exchange_key(bool can_share_memory) {
     key.words.emplace_back("shared");
     key.help += ", shared copies straight between the ranks of one node";
   }
-  return key;
+  return following(Follows::launch, key);
 }
 
 void add_exchange_remedies(const Parameters& run, const Headroom& headroom,

@@ -7,20 +7,15 @@
 namespace gpugap {
 
 const std::vector<WorkloadSpec>& workload_specs();
-
-WorkloadSpec fft_spec();
-WorkloadSpec planewave_spec();
-WorkloadSpec conv_spec();
-WorkloadSpec gemm_spec();
-WorkloadSpec reduce_spec();
-WorkloadSpec stream_spec();
-WorkloadSpec launch_spec();
-WorkloadSpec transfer_spec();
+/// Null if there is none of that name.
+const WorkloadSpec* find_workload(std::string_view name);
 
 Key size_key(std::string name, std::string help, std::optional<Value> fallback = std::nullopt);
 Key flag_key(std::string name, Defines defines, bool fallback, std::string help);
 /// The first word is the default.
 Key choice_key(std::string name, Names words, std::string help, Defines defines = Defines::way);
+
+Key following(Follows what, Key key);
 
 Key backend_key();
 Key fft_library_key();

@@ -5,10 +5,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "compare/comparison.hpp"
-#include "findings/finding.hpp"
-#include "logs/load.hpp"
+#include "sources/load.hpp"
 #include "support/error.hpp"
+#include "verdict/analysis.hpp"
 
 namespace {
 
@@ -33,14 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) < 0) std::abort();
   try {
     const Runs runs = load_files({"/proc/self/fd/" + std::to_string(file)}).runs;
-    for (const Run& run : runs) {
-      diagnose(run, nullptr, runs);
-      remarks_on(run);
-    }
-    for (const Comparison& comparison : compare_all(runs, "")) {
-      check(comparison);
-      diagnose(*comparison.candidate, comparison.baseline, runs);
-    }
+    for (const Verdict& verdict : analyse(runs).verdicts) check(verdict);
   } catch (const InputError&) {
     return 0;
   }

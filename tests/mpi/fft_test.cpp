@@ -33,7 +33,7 @@ class Fft : public OnEachBackend {
   }
 
   void expect_right(const Parameters& values) {
-    const auto workload = make_fft(context("fft", values));
+    const auto workload = make_workload("fft", context("fft", values));
     workload->pass();
     EXPECT_EQ(workload->check().fault, "") << values.label();
   }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "on_each_backend.hpp"
-#include "workloads/planewave/routines.hpp"
 #include "workloads/planewave/scf.hpp"
+#include "workloads/planewave/spec/routines.hpp"
 #include "workloads/workloads.hpp"
 
 namespace gpugap::planewave {
@@ -188,11 +188,11 @@ TEST_P(Planewave, HalfTheWavesOrTheOtherFftGiveTheSameNonlocalEnergy) {
 
 TEST_P(Planewave, AnyRoutineMayStayOnTheHost) {
   const auto answer = [&](const Names& on_host) {
-    const auto workload =
-        make_planewave(context("planewave", small_case({{"grid", Integers{12, 12, 15}},
-                                                        {"smooth_grid", Integers{12, 12, 12}},
-                                                        {"functional", "vdw"},
-                                                        {"on_host", on_host}})));
+    const auto workload = make_workload(
+        "planewave", context("planewave", small_case({{"grid", Integers{12, 12, 15}},
+                                                      {"smooth_grid", Integers{12, 12, 12}},
+                                                      {"functional", "vdw"},
+                                                      {"on_host", on_host}})));
     workload->pass();
     const Check check = workload->check();
     EXPECT_EQ(check.fault, "");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cases/run_list.hpp"
+#include "results/facts.hpp"
 #include "support/error.hpp"
 #include "workloads/specs.hpp"
 
@@ -105,7 +106,7 @@ TEST(Cases, RefusesASweepPastTheLimitWithoutListingIt) {
 }
 
 Names findings_offered(const WorkloadSpec& spec, const std::string& parameters,
-                       const Parameters& details) {
+                       const RunDetails& details) {
   Names findings;
   const auto run = runs_of("workload = '" + spec.name + "'\n[parameters]\nranks = 1\n" + parameters)
                        .at(1)
@@ -117,15 +118,19 @@ Names findings_offered(const WorkloadSpec& spec, const std::string& parameters,
 
 TEST(Specs, Fp32IsOfferedOnlyWhereFp64WasMeasuredToBeWeak) {
   const std::string product = "m = 64\nn = 64\nk = 64\nprecision = 'fp64'";
-  EXPECT_EQ(findings_offered(gemm_spec(), product, {{"fp32_over_fp64", 32.0}}).back(), "weak_fp64");
-  EXPECT_NE(findings_offered(gemm_spec(), product, {{"fp32_over_fp64", 2.0}}).back(), "weak_fp64");
+  EXPECT_EQ(
+      findings_offered(*find_workload("gemm"), product, {{facts::fp32_over_fp64, 32.0}}).back(),
+      "weak_fp64");
+  EXPECT_NE(
+      findings_offered(*find_workload("gemm"), product, {{facts::fp32_over_fp64, 2.0}}).back(),
+      "weak_fp64");
 }
 
 TEST(Specs, AConvolutionThatTakesSecondsIsSearchedFirst) {
   const std::string layer = "channels_in = 8\nchannels_out = 8\nimage = [9, 9]\nfilter = [3, 3]";
   const auto searches_first = [&](double gb_per_s) {
-    const Names findings =
-        findings_offered(conv_spec(), layer, {{"bytes", 4e9}, {"gb_per_s", gb_per_s}});
+    const Names findings = findings_offered(*find_workload("conv"), layer,
+                                            {{facts::bytes, 4e9}, {facts::gb_per_s, gb_per_s}});
     return std::ranges::find(findings, "slow_algorithm") <
            std::ranges::find(findings, "layout_conversion");
   };
@@ -137,7 +142,8 @@ TEST(Specs, TheRounderFftSizeIsTheNextWithSmallFactors) {
   for (const auto& [awkward, rounder] :
        {std::pair{251, 252}, {9'999'998, 10'000'000}, {131, 135}, {180, 180}}) {
     const auto run = runs_of(fft("ranks = 1"), {"grid=" + std::to_string(awkward)})[0].parameters;
-    EXPECT_EQ(fft_spec().remedies(run, {}).back().changes.integers("grid"), Integers{rounder});
+    EXPECT_EQ(find_workload("fft")->remedies(run, {}).back().changes.integers("grid"),
+              Integers{rounder});
   }
 }
 

@@ -1,9 +1,10 @@
-#include "platform/checkup.hpp"
+#include "platform/survey.hpp"
 
 #include <gtest/gtest.h>
 
 #include <fstream>
 
+#include "findings/diagnose.hpp"
 #include "platform/nvml.hpp"
 #include "timing/fit.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 /// Two sockets of two NUMA nodes of two cores of two threads: CPUs 0-7 and 8-15.
 class Checkup : public testing::Test {
  protected:
-  /// GPUs are named by a letter. a and b hang on socket 0, c and d on socket 1.
+  /// GPUs are named by a letter. a and b are attached to socket 0, c and d on socket 1.
   void add(const std::string& cpus, const std::string& gpus = "", int threads = 1, int node = 0) {
     RankView rank{.host = "n" + std::to_string(node),
                   .node = node,
@@ -27,9 +28,9 @@ class Checkup : public testing::Test {
 
   Names found(bool problems = true) {
     choose_gpus(ranks);
-    observations = examine_placement(ranks);
+    observations = diagnose(LaunchSurvey{.ranks = ranks});
     Names ids;
-    for (const Observation& each : observations) {
+    for (const LaunchFinding& each : observations) {
       if (each.is_problem == problems) ids.push_back(each.id);
     }
     return ids;
@@ -37,7 +38,7 @@ class Checkup : public testing::Test {
 
   int gpus_in_node = 0;
   std::vector<RankView> ranks;
-  std::vector<Observation> observations;
+  std::vector<LaunchFinding> observations;
 
  private:
   Topology topology_{"pack:2 numa:2 core:2 pu:2"};
@@ -62,7 +63,7 @@ TEST_F(Checkup, RanksBoundToOneCoreAreNamed) {
   add("0");
   add("4");
   EXPECT_EQ(found(), Names{"cpu_oversubscribed"});
-  EXPECT_EQ(observations[0].text, "Ranks 0-1 would run 2 threads on 1 core.");
+  EXPECT_EQ(observations[0].evidence, "Ranks 0-1 would run 2 threads on 1 core.");
 }
 
 TEST_F(Checkup, ThreadsBeyondARanksCoresAreAProblem) {
@@ -107,7 +108,7 @@ TEST_F(Checkup, AGpuIsFarOnlyOnTheOtherSocket) {
   add("2", "c");
   add("6-9", "d");
   EXPECT_EQ(found(), Names{"numa_misplaced"});
-  EXPECT_NE(observations[0].text.find(
+  EXPECT_NE(observations[0].evidence.find(
                 "for rank 1: rank 1 runs on socket 0, and its GPU hangs on socket 1"),
             std::string::npos);
 }
@@ -123,11 +124,16 @@ TEST_F(Checkup, ARankThatSeesNoneOfTheNodesGpusIsNamed) {
   EXPECT_EQ(found(), Names{"gpu_not_visible"});
 }
 
+std::vector<LaunchFinding> examine_mpi(const MpiFacts& mpi) {
+  return diagnose(LaunchSurvey{.mpi = mpi, .links = {{"GPU-1", {}}}});
+}
+
 TEST(CudaAwareMpi, CrayNeedsBothItsSwitchAndItsLibrary) {
   const std::string cray = "MPI VERSION    : CRAY MPICH version 8.1.28";
   EXPECT_TRUE(examine_mpi({cray, true, true, true}).empty());
+  EXPECT_EQ(examine_mpi({cray, false, true, false}).at(0).id, "mpi_gpu_library_missing");
   EXPECT_TRUE(examine_mpi({cray, false, true, false}).at(0).is_problem);
-  EXPECT_EQ(examine_mpi({cray, false, false, true}).at(0).advice,
+  EXPECT_EQ(examine_mpi({cray, false, false, true}).at(0).advice.text(),
             "Set MPICH_GPU_SUPPORT_ENABLED=1.");
   EXPECT_TRUE(examine_mpi({"Open MPI v5.0.1", true}).empty());
   EXPECT_EQ(examine_mpi({"Open MPI v4.1.4", false, true}).at(0).id, "mpi_not_cuda_aware");

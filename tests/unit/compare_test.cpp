@@ -94,8 +94,8 @@ TEST(Compare, BetweenLaunchesOnlyTheGpusOwnWorkIsTakenToRepeat) {
       runs.push_back(run_of("gpu", Device::gpu, {timed("step", kind, each)}));
       runs.back().routines[0].gpu_s = each;
     }
-    runs[0].details["file"] = "first.h5";
-    runs[1].details["file"] = file;
+    runs[0].details.set(facts::file, "first.h5");
+    runs[1].details.set(facts::file, file);
     return compare(runs[0], runs[1]).outcome;
   };
   EXPECT_EQ(outcome(Kind::fft, 1.1, "second.h5"), Outcome::slower);
@@ -106,7 +106,7 @@ TEST(Compare, BetweenLaunchesOnlyTheGpusOwnWorkIsTakenToRepeat) {
   EXPECT_EQ(outcome(Kind::plan, 0.4, "second.h5"), Outcome::faster);
 }
 
-TEST(Compare, ShortGpuCallsMayWanderBetweenLaunchesIfTheirSamplesDo) {
+TEST(Compare, ShortGpuCallsMayDriftBetweenLaunchesIfTheirSamplesDo) {
   const auto outcome = [](std::int64_t calls, double scatter) {
     Runs runs;
     for (const double seconds : {0.01, 0.012}) {
@@ -116,7 +116,7 @@ TEST(Compare, ShortGpuCallsMayWanderBetweenLaunchesIfTheirSamplesDo) {
       runs.push_back(run_of("gpu", Device::gpu, {products}));
       runs.back().samples_s = {seconds * (1 - scatter), seconds, seconds * (1 + scatter)};
     }
-    runs[1].details["file"] = "second.h5";
+    runs[1].details.set(facts::file, "second.h5");
     return compare(runs[0], runs[1]).outcome;
   };
   EXPECT_EQ(outcome(1000, 0.01), Outcome::tie);
@@ -133,7 +133,7 @@ TEST(Compare, SaysWhenASecondLaunchOfOneCaseDiffers) {
     });
   };
   EXPECT_FALSE(warns(second));
-  second.details["file"] = "second.h5";
+  second.details.set(facts::file, "second.h5");
   EXPECT_TRUE(warns(second));
 
   Runs others(3, second);

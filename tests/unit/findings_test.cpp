@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "findings/finding.hpp"
+#include "findings/diagnose.hpp"
 #include "runs.hpp"
 
 namespace gpugap {
@@ -12,7 +12,7 @@ Names ids_of(const std::vector<Finding>& findings) {
   return ids;
 }
 
-Names diagnose_alone(const gpugap::Run& run) { return ids_of(diagnose(run, nullptr, {run})); }
+Names diagnose_alone(const gpugap::Run& run) { return ids_of(diagnose(run, nullptr, {run}, {})); }
 
 gpugap::Run remedy(const std::string& id, const std::string& after, const std::string& finding,
                    double seconds, bool kept) {
@@ -49,7 +49,7 @@ TEST(Findings, QuoteWhatEachStepOfTheLadderSaved) {
       run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
       remedy("once", "gpu", "planning_in_loop", 2.5, true),
       remedy("round", "once", "awkward_size", 1, false)};
-  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs, {});
   ASSERT_EQ(ids_of(findings), (Names{"planning_in_loop", "awkward_size"}));
   EXPECT_EQ(findings[0].remedy.basis, Basis::measured);
   EXPECT_EQ(findings[0].remedy.saves_s, 7.5);
@@ -63,7 +63,7 @@ TEST(Findings, ALaterRemedyIsNotAboutARoutineThatHasGone) {
       remedy("once", "gpu", "first_touch", 2, true),
       remedy("pinned", "once", "pageable_memory", 1, true)};
   runs[1].routines[0].name = runs[2].routines[0].name = "move";
-  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs, {});
   ASSERT_EQ(ids_of(findings), (Names{"first_touch", "pageable_memory"}));
   EXPECT_EQ(findings[0].routine, "touch");
   EXPECT_EQ(findings[1].routine, "move");
@@ -77,7 +77,7 @@ TEST(Findings, AChangeThatIsLaterUndoneIsNoCause) {
   runs[0].parameters["layout"] = "nhwc";
   runs[1].remedy.changes = {{"layout", "nchw"}};
   runs[3].remedy.changes = {{"layout", "nhwc"}};
-  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs, {});
   ASSERT_EQ(ids_of(findings), Names{"slow_algorithm"});
   EXPECT_EQ(findings[0].remedy.saves_s, 9);
   EXPECT_EQ(findings[0].remedy.run, "back");
@@ -88,7 +88,7 @@ TEST(Findings, ARemedyThatDidNotHelpIsNeverAdvised) {
       run_of("gpu", Device::gpu, {timed("fft", Kind::fft, 2), timed("plan", Kind::plan, 8)}),
       remedy("once", "gpu", "planning_in_loop", 10.1, false),
       remedy("round", "gpu", "awkward_size", 11, false)};
-  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs);
+  const std::vector<Finding> findings = diagnose(runs[0], nullptr, runs, {});
   ASSERT_EQ(ids_of(findings), Names{"planning_in_loop"});
   EXPECT_EQ(findings[0].remedy.basis, Basis::none);
   EXPECT_EQ(findings[0].remedy.saves_s, std::nullopt);
@@ -102,10 +102,10 @@ TEST(Findings, SlowHostWorkIsTooFewCoresOnlyIfThereAreFewer) {
   gpu.routines[0].place = Place::host;
   cpu.ranks = cpu.cores = 16;
   gpu.cores = 1;
-  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {})), (Names{"host_fallback", "too_few_host_cores"}));
-  EXPECT_EQ(diagnose(gpu, &cpu, {})[0].lost_s, 11);
+  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {}, {})), (Names{"host_fallback", "too_few_host_cores"}));
+  EXPECT_EQ(diagnose(gpu, &cpu, {}, {})[0].lost_s, 11);
   gpu.ranks = gpu.cores = 16;
-  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {})), Names{"host_fallback"});
+  EXPECT_EQ(ids_of(diagnose(gpu, &cpu, {}, {})), Names{"host_fallback"});
 }
 
 TEST(Findings, SlowHostWorkMayBeSpreadOverHundredsOfRoutines) {
@@ -120,7 +120,7 @@ TEST(Findings, SlowHostWorkMayBeSpreadOverHundredsOfRoutines) {
     return run;
   };
   const gpugap::Run cpu = run_with(Device::cpu, 1, 16);
-  const std::vector<Finding> findings = diagnose(run_with(Device::gpu, 8, 2), &cpu, {});
+  const std::vector<Finding> findings = diagnose(run_with(Device::gpu, 8, 2), &cpu, {}, {});
   ASSERT_EQ(ids_of(findings), (Names{"host_fallback", "too_few_host_cores"}));
   EXPECT_TRUE(findings[0].evidence.starts_with("On the host: 0 (8.00 s")) << findings[0].evidence;
   EXPECT_TRUE(findings[1].evidence.starts_with("Host work is 8 times slower"));

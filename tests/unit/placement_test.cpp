@@ -22,13 +22,13 @@ std::vector<Cpu> cores(int first, int count) {
 }
 
 /// Two nodes of four ranks, each bound to two cores and seeing both of its node's GPUs.
-std::vector<Offer> two_nodes() {
-  std::vector<Offer> offers;
+std::vector<RankResources> two_nodes() {
+  std::vector<RankResources> resources;
   for (int rank = 0; rank < 8; ++rank) {
-    offers.push_back(
+    resources.push_back(
         {rank / 4 * 4, cores(rank % 4 * 2, 2), rank < 4 ? Gpus{"a", "b"} : Gpus{"c", "d"}});
   }
-  return offers;
+  return resources;
 }
 
 std::string seating(const Placement& placement) {
@@ -57,40 +57,40 @@ TEST(Placement, ANumberOfRanksUsesEveryGpuBeforeSharingOne) {
 }
 
 TEST(Placement, RanksThatSeeOnlyTheirOwnGpuOrNoneAreToldApart) {
-  const std::vector<Offer> offers{{0, cores(0, 1), {"b"}},
-                                  {0, cores(1, 1), {"b"}},
-                                  {0, cores(2, 1), {}},
-                                  {0, cores(3, 1), {"a"}}};
-  EXPECT_EQ(seating(place(offers, {.gpu = true, .per_gpu = 1})), "0b 3a ");
-  EXPECT_EQ(seating(place(offers, {.gpu = true, .per_gpu = 2})), "");
-  EXPECT_EQ(seating(place(offers, {.gpu = true, .ranks = 4})), "");
+  const std::vector<RankResources> resources{{0, cores(0, 1), {"b"}},
+                                             {0, cores(1, 1), {"b"}},
+                                             {0, cores(2, 1), {}},
+                                             {0, cores(3, 1), {"a"}}};
+  EXPECT_EQ(seating(place(resources, {.gpu = true, .per_gpu = 1})), "0b 3a ");
+  EXPECT_EQ(seating(place(resources, {.gpu = true, .per_gpu = 2})), "");
+  EXPECT_EQ(seating(place(resources, {.gpu = true, .ranks = 4})), "");
 }
 
 TEST(Placement, KeepsTheLaunchersBindingAndSplitsAnOverlappingOne) {
-  const std::vector<Offer> bound{{0, cores(2, 2)}, {0, cores(0, 2)}};
+  const std::vector<RankResources> bound{{0, cores(2, 2)}, {0, cores(0, 2)}};
   EXPECT_EQ(place(bound, {}).workers[0].cpus, cores(2, 2));
-  const std::vector<Offer> unbound{{0, cores(0, 4)}, {0, cores(0, 4)}};
+  const std::vector<RankResources> unbound{{0, cores(0, 4)}, {0, cores(0, 4)}};
   EXPECT_EQ(place(unbound, {}).workers[1].cpus, cores(2, 2));
 }
 
 TEST(Placement, CountsOnlyCoresThatExistAndAreUsed) {
-  const std::vector<Offer> crowded(4, {0, cores(0, 2)});
+  const std::vector<RankResources> crowded(4, {0, cores(0, 2)});
   EXPECT_EQ(place(crowded, {}).threads, 1);
   EXPECT_EQ(place(crowded, {.threads = 3}).cores, 2);
   EXPECT_EQ(place(two_nodes(), {.ranks = 1, .threads = 3}).cores, 3);
 }
 
 TEST(Placement, ARankWithAChoiceLeavesTheOthersTheirOnlyGpu) {
-  const std::vector<Offer> offers{{0, cores(0, 1), {"a", "b"}}, {0, cores(1, 1), {"a"}}};
-  EXPECT_EQ(seating(place(offers, {.gpu = true, .per_gpu = 1})), "0b 1a ");
+  const std::vector<RankResources> resources{{0, cores(0, 1), {"a", "b"}}, {0, cores(1, 1), {"a"}}};
+  EXPECT_EQ(seating(place(resources, {.gpu = true, .per_gpu = 1})), "0b 1a ");
 }
 
 TEST(Placement, ARankStaysOnTheSocketThatItsGpuWasBoundTo) {
-  const std::vector<Offer> offers{{0, cores(2, 1), {"far"}},
-                                  {0, cores(0, 1), {"near"}},
-                                  {0, cores(3, 1), {"far"}},
-                                  {0, cores(1, 1), {"near"}}};
-  const Placement placement = place(offers, {.gpu = true, .per_gpu = 1});
+  const std::vector<RankResources> resources{{0, cores(2, 1), {"far"}},
+                                             {0, cores(0, 1), {"near"}},
+                                             {0, cores(3, 1), {"far"}},
+                                             {0, cores(1, 1), {"near"}}};
+  const Placement placement = place(resources, {.gpu = true, .per_gpu = 1});
   EXPECT_EQ(placement.workers[0].cpus, cores(2, 2));
   EXPECT_EQ(placement.workers[1].cpus, cores(0, 2));
 }
@@ -99,13 +99,13 @@ TEST(Placement, RanksThatSeeEveryGpuEndUpBesideTheirOwn) {
   // As on nodes whose GPUs are numbered against the order of their NUMA nodes.
   const Topology node("pack:2 numa:1 core:2 pu:1");
   const auto launch = [&](std::initializer_list<const char*> bindings) {
-    std::vector<Offer> offers;
+    std::vector<RankResources> resources;
     for (const char* cpus : bindings) {
-      Offer& offer = offers.emplace_back(Offer{.cpus = node.cpus(cpus)});
-      add_gpu(offer, "a", 1, node);
-      add_gpu(offer, "b", 0, node);
+      RankResources& given = resources.emplace_back(RankResources{.cpus = node.cpus(cpus)});
+      add_gpu(given, "a", 1, node);
+      add_gpu(given, "b", 0, node);
     }
-    return place(offers, {.gpu = true, .per_gpu = 1});
+    return place(resources, {.gpu = true, .per_gpu = 1});
   };
   EXPECT_EQ(seating(launch({"0-1", "2-3"})), "0b 1a ");
   const Placement one_a_core = launch({"0", "1", "2", "3"});
@@ -124,12 +124,12 @@ TEST(Placement, HalfTheRanksCanKeepAllTheNodes) {
 }
 
 TEST(Placement, UnconfinedRanksUseOnlyAsManyCoresAsSlurmAllotted) {
-  const std::vector<Offer> offers(2, {.cpus = cores(0, 32), .allotted = 6});
-  const Placement placement = place(offers, {});
+  const std::vector<RankResources> resources(2, {.cpus = cores(0, 32), .allotted = 6});
+  const Placement placement = place(resources, {});
   EXPECT_EQ(placement.threads, 3);
   EXPECT_EQ(placement.cores, 6);
   EXPECT_EQ(placement.workers[1].cpus, cores(0, 32));
-  EXPECT_EQ(place(offers, {.ranks = 1}).threads, 6);
+  EXPECT_EQ(place(resources, {.ranks = 1}).threads, 6);
 }
 
 TEST(HostMemory, HonoursTheLimitOfTheJobsCgroup) {

@@ -15,17 +15,19 @@
 namespace gpugap {
 namespace {
 
+std::string json_of(const Runs& runs) { return runs_to_json(analyse_each(runs)); }
+
 gpugap::Run full_run(const std::string& id) {
   gpugap::Run run =
       run_of(id, Device::gpu,
              {timed("fft", Kind::fft, 0.25, 2), timed("fft_x", Kind::fft, 0.125, 2, "fft")});
   run.parameters =
       run.parameters.with({{"gamma", true}, {"on_host", Names{}}, {"word", "\u00e9"}, {"x", 0.5}});
-  run.details = {{"long", std::string(100'000, 'x')}, {"many", Integers(20'000, 7)}};
+  run.details.annotate({{"long", std::string(100'000, 'x')}, {"many", Integers(20'000, 7)}});
   run.samples_s = {0.25, 0.5, 0.125};
   run.verified = false;
   run.routines[1].gpu_calls = 0;
-  run.seats = {{.host = "n1", .cpus = "0-3", .cores = 4}, {.host = "n2", .gpu_uuid = "GPU-1"}};
+  run.bindings = {{.host = "n1", .cpus = "0-3", .cores = 4}, {.host = "n2", .gpu_uuid = "GPU-1"}};
   run.by_rank = {{1, 2, 3, 4}, {5, 6, 7, 8}, {2, 2, 2, 2}};
   return run;
 }
@@ -34,11 +36,11 @@ TEST(ResultsFile, WritingAndReadingChangesNothing) {
   const Results written{.job = {{"command", "gpugap run"}},
                         .runs = {full_run("a"), {.id = "b", .status = Status::skipped}}};
   const Results read = decode_results(encode_results(written), "r.h5");
-  EXPECT_EQ(runs_to_json(read.runs), runs_to_json(written.runs));
+  EXPECT_EQ(json_of(read.runs), json_of(written.runs));
   EXPECT_EQ(read.job, written.job);
   EXPECT_EQ(read.runs[0].by_rank.gpu_s, written.runs[0].by_rank.gpu_s);
-  EXPECT_EQ(read.runs[0].seats[1].gpu_uuid, "GPU-1");
-  EXPECT_EQ(read.runs[0].seats[1].cores, std::nullopt);
+  EXPECT_EQ(read.runs[0].bindings[1].gpu_uuid, "GPU-1");
+  EXPECT_EQ(read.runs[0].bindings[1].cores, std::nullopt);
 }
 
 gpugap::Run random_full_run(std::mt19937& random) {
@@ -56,28 +58,30 @@ gpugap::Run random_full_run(std::mt19937& random) {
   gpugap::Run run{.id = "run" + text(),
                   .name = text(),
                   .note = text(),
-                  .source = static_cast<Source>(up_to(2)),
+                  .source = text(),
                   .device = static_cast<Device>(up_to(1)),
                   .status = Status::incomplete,
                   .wall_s = perhaps(),
                   .setup_s = perhaps()};
-  run.details = {{"text", text()},
-                 {"number", number()},
-                 {"flag", up_to(1) == 0},
-                 {"list", Names(up_to(2), text())}};
+  run.details.annotate({{"text", text()},
+                        {"number", number()},
+                        {"flag", up_to(1) == 0},
+                        {"list", Names(up_to(2), text())}});
   for (std::size_t i = up_to(5); i > 0; --i) {
     run.samples_s.push_back(number());
-    run.routines.push_back({.name = std::to_string(i) + text(),
-                            .kind = static_cast<Kind>(up_to(10)),
-                            .parent = run.routines.empty() ? "" : run.routines[0].name,
-                            .role = static_cast<Role>(up_to(2)),
-                            .calls = static_cast<std::int64_t>(random()) << 20,
-                            .wall_s = perhaps(),
-                            .gpu_s = perhaps(),
-                            .details = run.details});
+    run.routines.push_back(
+        {.name = std::to_string(i) + text(),
+         .kind = static_cast<Kind>(up_to(10)),
+         .parent = run.routines.empty() ? "" : run.routines[0].name,
+         .role = static_cast<Role>(up_to(2)),
+         .calls = static_cast<std::int64_t>(random()) << 20,
+         .wall_s = perhaps(),
+         .gpu_s = perhaps(),
+         .path = up_to(1) == 0 || run.routines.empty() ? "" : "key" + std::to_string(i)});
+    run.routines.back().details.annotate(run.details.by_name());
   }
-  run.seats.resize(up_to(3), {.host = text()});
-  for (std::size_t i = 0; i < run.seats.size() * run.routines.size(); ++i) {
+  run.bindings.resize(up_to(3), {.host = text()});
+  for (std::size_t i = 0; i < run.bindings.size() * run.routines.size(); ++i) {
     for (auto* table : {&run.by_rank.wall_s, &run.by_rank.gpu_s, &run.by_rank.calls})
       table->push_back(number());
   }
@@ -89,7 +93,7 @@ TEST(ResultsFile, RandomRunsComeBackAsTheyWere) {
   for (int i = 0; i < 100; ++i) {
     const gpugap::Run written = random_full_run(random);
     const Runs read = decode_results(encode_results({.runs = {written}}), "r.h5").runs;
-    EXPECT_EQ(runs_to_json(read), runs_to_json({written}));
+    EXPECT_EQ(json_of(read), json_of({written}));
     EXPECT_EQ(read[0].by_rank.calls, written.by_rank.calls);
     EXPECT_EQ(read[0].by_rank.wall_s, written.by_rank.wall_s);
   }
@@ -178,7 +182,7 @@ TEST(ResultsStore, WritesTheSameRunsWheneverItIsSavedOrResumed) {
       if (run % 7 == job) store.save();
     }
     found = recovered(path);
-    EXPECT_EQ(runs_to_json(found.runs), runs_to_json(expected));
+    EXPECT_EQ(json_of(found.runs), json_of(expected));
     EXPECT_GT(found.job.number("saving_s"), 0);
   }
   std::filesystem::remove(path);

@@ -53,11 +53,11 @@ TEST(Encoding, GivesTheSameTextHoweverItIsCutIntoPieces) {
                                    "a\0\xa0\0b\0\r\0\n\0\xe0\0\n\0c\0\n\0"s,
                                    "\xfe\xff\0a\0 \0b\0\n\0\xe0\0\n\0c\0\n"s}) {
     for (std::size_t size = 1; size <= saved.size(); ++size) {
-      TextDecoder decoder;
+      TextDecoder decoder(saved);
       std::string plain;
       for (std::size_t at = 0; at < saved.size(); at += size)
-        decoder.decode(saved.substr(at, size), plain);
-      decoder.finish(plain);
+        decoder.decode(saved.substr(at, size), false, plain);
+      decoder.decode("", true, plain);
       EXPECT_EQ(plain, expected) << size;
     }
   }

@@ -125,12 +125,12 @@ def _read(file: h5py.File, label: str, journal: list[bytes], damage: list[str]) 
         runs.append(run)
 
         key = {"run": run["id"]}
-        slowest, seats = _columns(group["routines"]), _columns(group["ranks"])
+        slowest, bindings = _columns(group["routines"]), _columns(group["ranks"])
         seconds = group["samples_s"][()]
         routines.append(key | _by_rank(slowest, group["by_rank"]))
         breakdown.append(key | slowest)
         samples.append(key | {"sample": np.arange(len(seconds)), "wall_s": seconds})
-        ranks.append(key | {"rank": np.arange(len(seats["host"]))} | seats)
+        ranks.append(key | {"rank": np.arange(len(bindings["host"]))} | bindings)
     incomplete = gaps_in(job, ids, label) + damage
     for gap in incomplete:
         warnings.warn(gap, stacklevel=3)

@@ -142,12 +142,12 @@ Html totals(const RunList& runs) {
   return chart.bars.size() < 2 ? Html() : draw(chart);
 }
 
-Html ladder(const Run& run, const Runs& all, const Run* baseline) {
+Html ladder(const Run& run, const Analysis& analysis, const Run* baseline) {
   if (!run.is_timed()) return {};
   BarChart chart{.kind = "ladder",
                  .title = "The time after each remedy that was kept",
                  .bars = {whole(run.id, "candidate", *run.wall_s, "as written")}};
-  for (const Run* tried : remedies_of(run, all)) {
+  for (const Run* tried : analysis.of(run).remedies) {
     if (!tried->remedy.kept || !tried->is_timed()) continue;
     chart.bars.push_back(whole("+ " + tried->remedy.changes.label(), "remedy", *tried->wall_s,
                                fmt::format("{:.2f}x as fast", *run.wall_s / *tried->wall_s)));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "report/analysis.hpp"
 #include "report/html/markup.hpp"
+#include "verdict/analysis.hpp"
 
 // Each gives nothing where the data cannot fill it.
 namespace gpugap::html {
@@ -16,14 +16,14 @@ Html waterfall(const Verdict& verdict);
 Html breakdown(const Run& run);
 Html totals(const RunList& runs);
 /// The remedies that were kept, one on top of the other. `baseline` may be null.
-Html ladder(const Run& run, const Runs& all, const Run* baseline);
+Html ladder(const Run& run, const Analysis& analysis, const Run* baseline);
 
 /// Time against each swept size, with the crossovers marked.
 Html sweep_plots(const Analysis& analysis);
 Html scaling_plots(const Analysis& analysis);
 Html iteration_plot(const RunList& runs);
 
-Html heat_map(const Run& run);
+Html heat_map(const Run& run, const Diagnosis& diagnosis);
 Html sample_spread(const RunList& runs);
 
 }  // namespace gpugap::html

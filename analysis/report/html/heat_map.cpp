@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "findings/ranks.hpp"
 #include "report/html/figures.hpp"
 #include "report/html/svg.hpp"
 #include "support/display.hpp"
@@ -35,7 +34,7 @@ MapRow row_of(std::string name, std::vector<double> by_rank) {
 }
 
 /// The routines in which ranks differ most, and then the longest, under each rank's own work.
-std::vector<MapRow> rows_of(const Run& run) {
+std::vector<MapRow> rows_of(const Run& run, const std::vector<double>& busy_s) {
   std::vector<MapRow> rows;
   for (std::size_t i = 0; i < run.routines.size(); ++i) {
     std::vector<double> seconds;
@@ -48,7 +47,7 @@ std::vector<MapRow> rows_of(const Run& run) {
     return std::pair(row.most - row.least, row.most);
   });
   rows.resize(std::min(rows.size(), most_rows));
-  if (MapRow busy = row_of("all but waiting", busy_seconds(run)); busy.most > 0)
+  if (MapRow busy = row_of("all but waiting", busy_s); busy.most > 0)
     rows.insert(rows.begin(), std::move(busy));
   return rows;
 }
@@ -57,7 +56,7 @@ class HeatMap {
  public:
   HeatMap(const Run& run, const std::vector<MapRow>& rows)
       : run_(run),
-        ranks_(std::ssize(run.seats)),
+        ranks_(std::ssize(run.bindings)),
         columns_(std::min(ranks_, most_columns)),
         // On a scale of its own, mere noise would look like an imbalance.
         darkest_(0.1 * (run.is_timed() ? *run.wall_s : rows[0].most)) {
@@ -80,8 +79,8 @@ class HeatMap {
       const double x = left_of(column);
       if (column % stride == 0)
         shapes += text("tick.middle", x + width_ / 2, map_top - 10, std::to_string(rank));
-      const std::string& host = run_.seats[rank].host;
-      if (x < free_from || (column > 0 && host == run_.seats[ranks_in(column - 1).first].host))
+      const std::string& host = run_.bindings[rank].host;
+      if (x < free_from || (column > 0 && host == run_.bindings[ranks_in(column - 1).first].host))
         continue;
       const std::string shown = shortened(host, 16);
       shapes += line("axis", x, 2, x, 20) + text("tick", x + 5, 10, shown);
@@ -107,7 +106,7 @@ class HeatMap {
       const int shade =
           std::min(static_cast<int>(shades * (seconds - row.least) / darkest_), shades - 1);
       shapes += box(fmt::format("heat{}", shade), left_of(column), y, width_ - 1, cell_height - 1,
-                    fmt::format("rank {} on {}: {}", slowest, run_.seats[slowest].host,
+                    fmt::format("rank {} on {}: {}", slowest, run_.bindings[slowest].host,
                                 format_seconds(seconds)));
       if (width_ > 64) {
         shapes += text(shade >= shades - 2 ? "cell.light" : "cell", left_of(column) + width_ / 2,
@@ -138,9 +137,9 @@ class HeatMap {
 
 }  // namespace
 
-Html heat_map(const Run& run) {
-  if (run.seats.size() < 2) return {};
-  const std::vector<MapRow> rows = rows_of(run);
+Html heat_map(const Run& run, const Diagnosis& diagnosis) {
+  if (run.bindings.size() < 2) return {};
+  const std::vector<MapRow> rows = rows_of(run, diagnosis.busy_s);
   if (rows.empty()) return {};
   const HeatMap map(run, rows);
   Html shapes = map.header();

@@ -15,15 +15,15 @@
 namespace gpugap::html {
 namespace {
 
-constexpr std::string_view style =
+constexpr std::string_view page_css =
 #include "page_css.inc"
     ;
-constexpr std::string_view script =
+constexpr std::string_view page_js =
 #include "page_js.inc"
     ;
 
 // The policy is a second guard: even markup that slipped through could load and send nothing.
-constexpr std::string_view head = R"(<!DOCTYPE html>
+constexpr std::string_view page_head = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -63,8 +63,7 @@ Subjects choose_subjects(const Analysis& analysis) {
   for (const Verdict* verdict : chosen.verdicts)
     told.insert({verdict->baseline, verdict->candidate});
   for (const Run& run : analysis.runs) {
-    if (!run.is_remedy() && !compared.contains(&run) &&
-        (run.is_timed() || run.source != Source::driver)) {
+    if (!run.is_remedy() && !compared.contains(&run) && (run.is_timed() || !run.is_loop())) {
       if (chosen.size() < most_subjects) {
         chosen.alone.push_back(&run);
         told.insert(&run);
@@ -129,8 +128,8 @@ Html in_detail(const Analysis& analysis, const Subjects& subjects, bool headline
     all += headline_said ? content : tag("div.subject", folded(title, content, all.empty()));
   };
   for (const Verdict* verdict : subjects.verdicts)
-    add(headline(*verdict), tell(*verdict, analysis.runs));
-  for (const Run* run : subjects.alone) add(headline(*run), tell(*run, analysis.runs));
+    add(headline(*verdict), tell(*verdict, analysis));
+  for (const Run* run : subjects.alone) add(headline(*run), tell(*run, analysis));
   if (subjects.left_out > 0) {
     all += tag("p.small", fmt::format("{} more stand only in the tables; --format json of gpugap "
                                       "compare and gpugap show has all of each.",
@@ -144,11 +143,11 @@ Html uncompared(const Analysis& analysis) {
   return told_by(add_uncompared, analysis);
 }
 
-Html heat_maps(const RunList& runs) {
+Html heat_maps(const RunList& runs, const Analysis& analysis) {
   Html maps;
   std::size_t count = 0;
   for (const Run* run : runs) {
-    const Html map = heat_map(*run);
+    const Html map = heat_map(*run, analysis.of(*run));
     if (!map.empty() && count++ < most_heat_maps) maps += part(run->id, map);
   }
   if (count > 0) {
@@ -197,7 +196,7 @@ std::string report_page(const Loaded& loaded, const Analysis& analysis,
       {"costs", "Cost", told_by(add_costs, analysis)},
       {"detail", single ? "" : "In detail", in_detail(analysis, subjects, single)},
       {"uncompared", "Not compared", uncompared(analysis)},
-      {"ranks", "Ranks", heat_maps(subjects.runs)},
+      {"ranks", "Ranks", heat_maps(subjects.runs, analysis)},
       {"spread", "Spread", sample_spread(subjects.runs) + iteration_plot(subjects.runs)},
       {"machine", "Machine", machine(subjects.runs)},
       {"reproduce", "Reproduce", reproduction(loaded, command)}};
@@ -213,10 +212,10 @@ std::string report_page(const Loaded& loaded, const Analysis& analysis,
   Html lines;
   for (const std::string& line : verdict) lines += tag("span", line) + "\n";
   const Html top = tag("div.masthead", tag("span.brand", "gpugap") + tag("nav", links));
-  const Html page = tag("title", verdict[0]) + tag("style", Html::trusted(std::string(style))) +
+  const Html page = tag("title", verdict[0]) + tag("style", Html::trusted(std::string(page_css))) +
                     tag("main", tag("header", top + tag("h1", lines) + absences(analysis)) + body) +
-                    tag("script", Html::trusted(std::string(script)));
-  return fmt::format("{}{}\n</html>\n", head, page.markup());
+                    tag("script", Html::trusted(std::string(page_js)));
+  return fmt::format("{}{}\n</html>\n", page_head, page.markup());
 }
 
 }  // namespace gpugap::html

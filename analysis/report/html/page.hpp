@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "logs/load.hpp"
-#include "report/analysis.hpp"
+#include "sources/load.hpp"
+#include "verdict/analysis.hpp"
 
 namespace gpugap::html {
 

@@ -7,6 +7,7 @@
 
 #include "report/libraries.hpp"
 #include "report/sections.hpp"
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap::html {
@@ -24,52 +25,52 @@ std::string listed(Distinct values) {
 }
 
 Facts hardware_and_libraries(const RunList& runs) {
-  const auto detail = [&](const char* key) {
+  const auto detail = [&](const RunFact<std::string>& fact) {
     Distinct values;
-    for (const Run* run : runs) values.insert(run->details.find_as<std::string>(key).value_or(""));
+    for (const Run* run : runs) values.insert(run->details.get(fact).value_or(""));
     return values;
   };
   Distinct programs;
   Distinct hosts;
-  Distinct gpus = detail("gpu");
+  Distinct gpus = detail(facts::gpu_model);
   Distinct libraries;
   for (const Run* run : runs) {
     for (const std::string& each : libraries_of(*run).value_or(Names())) libraries.insert(each);
-    programs.emplace(trim(run->program + " " + (run->source == Source::log ? run->version : "")));
-    for (const Seat& seat : run->seats) {
-      hosts.insert(seat.host);
-      gpus.insert(seat.gpu_name);
+    programs.emplace(trim(run->program + " " + (run->is_loop() ? "" : run->version)));
+    for (const Binding& binding : run->bindings) {
+      hosts.insert(binding.host);
+      gpus.insert(binding.gpu_name);
     }
   }
-  Facts facts{{"program", listed(programs)},
-              {"hosts", listed(hosts)},
-              {"processor", listed(detail("cpu"))},
-              {"GPU", listed(gpus)}};
-  for (const auto& [label, key] :
-       {std::pair{"CUDA driver", "cuda_driver"}, {"CUDA", "cuda_runtime"}, {"MPI", "mpi"}})
-    facts.emplace_back(label, listed(detail(key)));
-  facts.emplace_back("libraries", listed(libraries));
-  return facts;
+  return {{"program", listed(programs)},
+          {"hosts", listed(hosts)},
+          {"processor", listed(detail(facts::cpu_model))},
+          {"GPU", listed(gpus)},
+          {"CUDA driver", listed(detail(facts::cuda_driver))},
+          {"CUDA", listed(detail(facts::cuda_runtime))},
+          {"MPI", listed(detail(facts::mpi_library))},
+          {"libraries", listed(libraries)}};
 }
 
-Html seats_of(const Run& run) {
+Html bindings_of(const Run& run) {
   constexpr std::size_t most_ranks = 256;
-  if (run.seats.empty()) return {};
+  if (run.bindings.empty()) return {};
   Document::Table table{.header = {"rank", "host", "CPUs", "NUMA node"}, .alignment = "rllr"};
   const bool gpu = run.device == Device::gpu;
   if (gpu) {
     table.header.emplace_back("GPU");
     table.alignment += 'l';
   }
-  for (std::size_t rank = 0; rank < std::min(run.seats.size(), most_ranks); ++rank) {
-    const Seat& seat = run.seats[rank];
-    table.rows.push_back({std::to_string(rank), seat.host, seat.cpus, cell(seat.numa_node)});
-    if (gpu) table.rows.back().push_back(seat.gpu_name + " " + seat.gpu_uuid);
+  for (std::size_t rank = 0; rank < std::min(run.bindings.size(), most_ranks); ++rank) {
+    const Binding& binding = run.bindings[rank];
+    table.rows.push_back(
+        {std::to_string(rank), binding.host, binding.cpus, cell(binding.numa_node)});
+    if (gpu) table.rows.back().push_back(binding.gpu_name + " " + binding.gpu_uuid);
   }
   Document out;
   out.blocks.emplace_back(std::move(table));
-  if (run.seats.size() > most_ranks)
-    out.say(fmt::format("The first {} of {} ranks.", most_ranks, run.seats.size()));
+  if (run.bindings.size() > most_ranks)
+    out.say(fmt::format("The first {} of {} ranks.", most_ranks, run.bindings.size()));
   return render(out);
 }
 
@@ -79,7 +80,7 @@ std::string launcher_of(const LoadedFile& file, const Runs& runs) {
   std::int64_t ranks = file.job.find_as<std::int64_t>("launch_ranks").value_or(1);
   std::int64_t nodes = 1;
   for (const Run& run : runs) {
-    if (run.source == Source::log || !ids.contains(run.id)) continue;
+    if (!run.coverage.sees_bindings || !ids.contains(run.id)) continue;
     ranks = std::max(ranks, run.ranks.value_or(1));
     nodes = std::max(nodes, run.nodes.value_or(1));
   }
@@ -97,9 +98,9 @@ Html machine(const RunList& runs) {
       return values.empty() ? Html() : tag("div", tag("h4", title) + fact_list(facts_of(values)));
     };
     each += folded(tag("b", run->id) + " " + tag("span.small", resources_of(*run)),
-                   tag("div.columns",
-                       column("Parameters", run->parameters) + column("Details", run->details)) +
-                       seats_of(*run));
+                   tag("div.columns", column("Parameters", run->parameters) +
+                                          column("Details", run->details.by_name())) +
+                       bindings_of(*run));
   }
   return fact_list(hardware_and_libraries(runs)) + each;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "logs/load.hpp"
 #include "report/html/figures.hpp"
+#include "sources/load.hpp"
 
 namespace gpugap::html {
 

@@ -128,8 +128,8 @@ class SideBySide {
 
   /// A total's time is not that of the step of the same name, if there is one.
   bool has_shown(const Loss& row) const {
-    const Routine* routine = verdict_.candidate->routine(row.name);
-    return shown_.contains(row.name) && (routine == nullptr || routine->role != Role::total);
+    const Routine* routine = verdict_.candidate->routine(row.key);
+    return shown_.contains(row.key) && (routine == nullptr || routine->role != Role::total);
   }
 
  private:
@@ -140,9 +140,9 @@ class SideBySide {
   std::vector<Row> rows_of(const std::vector<Loss>& losses) {
     std::vector<Row> rows;
     for (const Loss& loss : losses) {
-      shown_.insert(loss.name);
-      const Routine* own = verdict_.candidate->routine(loss.name);
-      const Routine* either = own != nullptr ? own : verdict_.baseline->routine(loss.name);
+      shown_.insert(loss.key);
+      const Routine* own = verdict_.candidate->routine(loss.key);
+      const Routine* either = own != nullptr ? own : verdict_.baseline->routine(loss.key);
       Cell ratio{.content = "-"};
       if (loss.baseline_s > 0.0 && loss.candidate_s > 0.0) {
         const double value = *loss.candidate_s / *loss.baseline_s;
@@ -164,7 +164,7 @@ class SideBySide {
                        count_cell(loss.baseline_calls),
                        count_cell(loss.candidate_calls),
                        time_cell(own != nullptr ? own->gpu_s : std::nullopt)},
-                      either != nullptr ? either->details : Parameters(),
+                      either != nullptr ? either->details.by_name() : Parameters(),
                       rows_of(loss.children)});
     }
     return rows;
@@ -184,7 +184,7 @@ std::vector<Row> rows_of(const std::vector<const Routine*>& routines, const Chil
     const Seconds seconds = routine->seconds();
     Seconds each;
     if (seconds && routine->calls > 0) each = *seconds / static_cast<double>(*routine->calls);
-    const auto inside = children.find(routine->name);
+    const auto inside = children.find(routine->key());
     rows.push_back(
         {routine->name,
          seconds.value_or(0),
@@ -194,7 +194,7 @@ std::vector<Row> rows_of(const std::vector<const Routine*>& routines, const Chil
           time_cell(each),
           count_cell(routine->gpu_calls),
           time_cell(routine->gpu_s)},
-         routine->details,
+         routine->details.by_name(),
          inside == children.end() ? std::vector<Row>() : rows_of(inside->second, children, whole)});
   }
   std::ranges::stable_sort(rows, std::greater(), &Row::weight);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/analysis.hpp"
 #include "report/html/markup.hpp"
+#include "verdict/analysis.hpp"
 
 // Trees of routines, which page.js sorts and folds. Without it they stand open.
 namespace gpugap::html {

@@ -26,10 +26,10 @@ Html side_card(const std::string& side, const Run& run) {
 }
 
 /// What the remedies measured, or else where to look first.
-Html advice_card(const Verdict& verdict) {
+Html advice_card(const Verdict& verdict, const Diagnosis& candidate) {
   Parameters changes;
   const Run* best = nullptr;
-  for (const Run* tried : verdict.remedies) {
+  for (const Run* tried : candidate.remedies) {
     if (!tried->remedy.kept || !tried->is_timed()) continue;
     changes = changes.with(tried->remedy.changes);
     best = tried;
@@ -47,7 +47,7 @@ Html advice_card(const Verdict& verdict) {
               first.routine.empty() ? "" : "in " + shortened(first.routine, 60));
 }
 
-Html findings_of(const Run& run, const std::vector<Finding>& findings) {
+Html findings_of(const Run& run, const std::vector<Finding>& findings, const Analysis& analysis) {
   if (!run.is_timed() && findings.empty()) return {};
   Html list = findings.empty() ? tag("p", "None.") : Html();
   std::string last_remedy;
@@ -64,15 +64,15 @@ Html findings_of(const Run& run, const std::vector<Finding>& findings) {
                                                         : remedy}}));
     last_remedy = remedy;
   }
-  if (const Names unchecked = unchecked_in(run); !unchecked.empty())
+  if (const Names& unchecked = analysis.of(run).unchecked; !unchecked.empty())
     list += tag("p.small", "Unchecked: " + join(unchecked, "; ") + ".");
   return part("Findings", list);
 }
 
-Html remedies_tried(const Run& run, const Runs& all, const Run* baseline) {
+Html remedies_tried(const Run& run, const Analysis& analysis, const Run* baseline) {
   Document tries;
-  add_ladder(tries, run, all, baseline);
-  return part("The ladder of remedies", ladder(run, all, baseline)) + render(tries);
+  add_ladder(tries, run, analysis, baseline);
+  return part("The ladder of remedies", ladder(run, analysis, baseline)) + render(tries);
 }
 
 /// Moves the notes that have one of `labels` into a document of their own.
@@ -89,7 +89,7 @@ Document take(Document& notes, const Names& labels) {
 
 }  // namespace
 
-Html tell(const Verdict& verdict, const Runs& all) {
+Html tell(const Verdict& verdict, const Analysis& analysis) {
   const Run& baseline = *verdict.baseline;
   const Run& candidate = *verdict.candidate;
   Document notes;
@@ -97,19 +97,19 @@ Html tell(const Verdict& verdict, const Runs& all) {
   take(notes, {"baseline", "candidate"});  // The cards say it.
   const Document cautions = take(notes, {"note", "warning"});
   return tag("div.cards", side_card("baseline", baseline) + side_card("candidate", candidate) +
-                              advice_card(verdict)) +
+                              advice_card(verdict, analysis.of(candidate))) +
          render(cautions) + part(attribution_title(verdict), waterfall(verdict)) +
-         findings_of(candidate, verdict.findings) +
-         remedies_tried(candidate, all, baseline.is_timed() ? &baseline : nullptr) +
+         findings_of(candidate, verdict.findings, analysis) +
+         remedies_tried(candidate, analysis, baseline.is_timed() ? &baseline : nullptr) +
          routine_tables(verdict) + part("How the candidate ran", render(notes));
 }
 
-Html tell(const Run& run, const Runs& all) {
+Html tell(const Run& run, const Analysis& analysis) {
   Document notes;
-  add_run_notes(notes, run);
+  add_run_notes(notes, run, analysis);
   return render(notes) + part("Where the time went", breakdown(run)) +
-         findings_of(run, diagnose(run, nullptr, all)) + remedies_tried(run, all, nullptr) +
-         routine_tables(run);
+         findings_of(run, analysis.of(run).findings, analysis) +
+         remedies_tried(run, analysis, nullptr) + routine_tables(run);
 }
 
 }  // namespace gpugap::html

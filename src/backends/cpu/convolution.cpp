@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "backends/cpu/backend.hpp"
+#include "support/error.hpp"
 
 namespace gpugap {
 namespace {
@@ -167,7 +168,7 @@ std::unique_ptr<ConvPlan> CpuBackend::plan_convolution(const ConvShape& shape) {
     return plan;
   } catch (const dnnl::error& error) {
     if (error.status == dnnl_unimplemented && shape.precision != Precision::bf16) return nullptr;
-    throw std::runtime_error(std::string("oneDNN refuses it: ") + error.what());
+    throw VendorError("oneDNN's convolution", error.what());
   }
 }
 

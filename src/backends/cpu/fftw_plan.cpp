@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "backends/cpu/parallel.hpp"
+#include "support/error.hpp"
 
 namespace gpugap::cpu {
 namespace {
@@ -139,7 +140,7 @@ void FftwPlan::plan(const std::vector<fftw_iodim64>& dimensions, Index bytes, bo
     made = Api::plan_c2r(rank, dimensions.data(), 1, &dimensions.back(), static_cast<Value*>(in),
                          static_cast<Real*>(out), flags);
   }
-  if (made == nullptr) throw std::runtime_error("FFTW cannot plan this transform");
+  if (made == nullptr) throw VendorError("fftw_plan_guru64", "FFTW cannot plan this transform");
   plan_.reset(made, Api::destroy);
 }
 

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/backend.hpp"
 #include "backends/cpu/parallel.hpp"
+#include "support/error.hpp"
 
 // The Fortran interface is the one that every BLAS and LAPACK has.
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter)
@@ -135,7 +136,7 @@ void CpuBackend::solve(const EigenProblem& problem) {
     dsygvd_(&kind, "V", "U", &n, problem.h, &n, problem.s, &n, problem.values, reals.data(),
             &real_size, integers.data(), &integer_size, &info, 1, 1);
   }
-  if (info != 0) throw std::runtime_error("LAPACK's eigensolver gave info " + std::to_string(info));
+  if (info != 0) throw VendorError("LAPACK's eigensolver", "info " + std::to_string(info));
 }
 
 }  // namespace gpugap

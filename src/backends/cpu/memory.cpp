@@ -9,6 +9,7 @@
 
 #include "backends/cpu/backend.hpp"
 #include "backends/cpu/parallel.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -46,8 +47,8 @@ Buffer cpu::allocate_aligned(std::size_t bytes) {
   constexpr std::size_t cache_line = 64;
   void* memory = nullptr;
   if (posix_memalign(&memory, bytes >= huge_page ? huge_page : cache_line, bytes + 1) != 0) {
-    throw std::runtime_error("cannot allocate " + format_bytes(static_cast<double>(bytes)) +
-                             " of host memory");
+    throw UnavailableError("cannot allocate " + format_bytes(static_cast<double>(bytes)) +
+                           " of host memory");
   }
   if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
   return {static_cast<std::byte*>(memory), [](std::byte* owned) { std::free(owned); }};

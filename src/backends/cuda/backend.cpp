@@ -6,6 +6,8 @@
 
 #include "backends/cuda/cudnn_module.hpp"
 #include "backends/gpu_module.hpp"
+#include "results/facts.hpp"
+#include "support/error.hpp"
 
 namespace gpugap {
 namespace {
@@ -35,11 +37,11 @@ class CudaProvider final : public GpuProvider {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorInsufficientDriver) {
-      throw std::runtime_error(
-          fmt::format("the driver supports CUDA {}, and gpugap was built for {}",
-                      cuda_version(cudaDriverGetVersion), cuda_version(cudaRuntimeGetVersion)));
+      throw UnavailableError(fmt::format("the driver supports CUDA {}, and gpugap was built for {}",
+                                         cuda_version(cudaDriverGetVersion),
+                                         cuda_version(cudaRuntimeGetVersion)));
     }
-    if (status == cudaErrorNoDevice) throw std::runtime_error("no GPU is visible to this job");
+    if (status == cudaErrorNoDevice) throw UnavailableError("no GPU is visible to this job");
     check(status, "cudaGetDeviceCount");
     std::vector<Gpu> gpus;
     for (int device = 0; device < count; ++device) {
@@ -93,7 +95,7 @@ void CudaBackend::over_streams(Index streams, Index parts, const std::function<v
       current_ = streams_[part % streams].get();
       work(part);
     }
-  } catch (const std::runtime_error&) {
+  } catch (const VendorError&) {
     error = std::current_exception();
   }
   current_ = streams_[0].get();
@@ -115,9 +117,9 @@ std::unique_ptr<ConvPlan> CudaBackend::plan_convolution(const ConvShape& shape) 
 
 void CudaBackend::synchronize() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
 
-Parameters CudaBackend::versions() {
-  return {{"cuda_driver", cuda_version(cudaDriverGetVersion)},
-          {"cuda_runtime", cuda_version(cudaRuntimeGetVersion)}};
+RunDetails CudaBackend::versions() {
+  return {{facts::cuda_driver, cuda_version(cudaDriverGetVersion)},
+          {facts::cuda_runtime, cuda_version(cudaRuntimeGetVersion)}};
 }
 
 void CudaBackend::restart() {

@@ -8,12 +8,12 @@
 namespace gpugap {
 namespace {
 
-void check(cufftResult status, const char* call) {
+void check(cufftResult status, const char* call, CallSite site = CallSite()) {
   switch (status) {
     case CUFFT_SUCCESS: return;
-    case CUFFT_ALLOC_FAILED: cuda::fail(call, "its work space does not fit in device memory");
-    case CUFFT_INVALID_SIZE: cuda::fail(call, "cuFFT does not support this size");
-    default: cuda::fail(call, "cuFFT status " + std::to_string(status));
+    case CUFFT_ALLOC_FAILED: cuda::fail(call, "its work space does not fit in device memory", site);
+    case CUFFT_INVALID_SIZE: cuda::fail(call, "cuFFT does not support this size", site);
+    default: cuda::fail(call, "cuFFT status " + std::to_string(status), site);
   }
 }
 

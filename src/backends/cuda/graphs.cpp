@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/cuda/backend.hpp"
+#include "support/error.hpp"
 
 namespace gpugap {
 namespace {
@@ -45,7 +46,7 @@ cuda::Owned<cudaGraph_t, cudaGraphDestroy> CudaBackend::capture(const std::funct
   std::exception_ptr error;
   try {
     work();
-  } catch (const std::runtime_error&) {
+  } catch (const VendorError&) {
     error = std::current_exception();
   }
   cudaGraph_t made = nullptr;
@@ -69,7 +70,7 @@ Names CudaBackend::kernels_of(const std::function<void()>& work) {
   cuda::Owned<cudaGraph_t, cudaGraphDestroy> graph;
   try {
     graph = capture(work);
-  } catch (const std::runtime_error&) {
+  } catch (const VendorError&) {
     return {};  // Some library calls cannot be captured.
   }
   std::size_t count = 0;

@@ -3,8 +3,8 @@
 namespace gpugap {
 namespace {
 
-void check(cusolverStatus_t status, const char* call) {
-  if (status != CUSOLVER_STATUS_SUCCESS) cuda::fail(call, "status " + std::to_string(status));
+void check(cusolverStatus_t status, const char* call, CallSite site = CallSite()) {
+  if (status != CUSOLVER_STATUS_SUCCESS) cuda::fail(call, "status " + std::to_string(status), site);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::size_t workspace_bytes = 32 << 20;  // What NVIDIA recommends for Hopper.
 
-void check(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS) fail(call, cublasGetStatusString(status));
+void check(cublasStatus_t status, const char* call, CallSite site = CallSite()) {
+  if (status != CUBLAS_STATUS_SUCCESS) fail(call, cublasGetStatusString(status), site);
 }
 
 }  // namespace

@@ -5,21 +5,23 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <stdexcept>
+
 #include <string>
 #include <type_traits>
 
 #include "backends/operations.hpp"
+#include "support/error.hpp"
 
 namespace gpugap::cuda {
 
-[[noreturn]] inline void fail(const char* call, const std::string& cause) {
+[[noreturn]] inline void fail(const char* call, const std::string& cause,
+                              CallSite site = CallSite()) {
   cudaGetLastError();  // An error that is not sticky must not be blamed on the next variant.
-  throw std::runtime_error(std::string(call) + " failed: " + cause);
+  throw VendorError(call, cause, site);
 }
 
-inline void check(cudaError_t status, const char* call) {
-  if (status != cudaSuccess) fail(call, cudaGetErrorString(status));
+inline void check(cudaError_t status, const char* call, CallSite site = CallSite()) {
+  if (status != cudaSuccess) fail(call, cudaGetErrorString(status), site);
 }
 
 template <auto Destroy>

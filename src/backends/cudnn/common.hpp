@@ -11,9 +11,9 @@
 // A module of its own, so that a node without cuDNN still runs everything else.
 namespace gpugap::cudnn {
 
-inline void check(cudnnStatus_t status, const char* call) {
+inline void check(cudnnStatus_t status, const char* call, CallSite site = CallSite()) {
   if (status != CUDNN_STATUS_SUCCESS)
-    cuda::fail(call, std::string("cuDNN refuses it: ") + cudnnGetErrorString(status));
+    cuda::fail(call, std::string("cuDNN refuses it: ") + cudnnGetErrorString(status), site);
 }
 
 /// One for each stream, already set to it.

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "backends/kokkos_module.hpp"
+#include "support/error.hpp"
 
 namespace gpugap {
 namespace {
@@ -104,7 +105,7 @@ void start_kokkos(int device, int threads) {
   Kokkos::initialize(Kokkos::InitArguments(threads, -1, device, true));
 #endif
   // Kokkos cannot be started twice, so it lasts as long as the process.
-  if (std::atexit([] { Kokkos::finalize(); }) != 0) throw std::runtime_error("atexit failed");
+  if (std::atexit([] { Kokkos::finalize(); }) != 0) throw SystemError("atexit failed");
 }
 
 class InstalledSpace final : public KokkosSpace {
@@ -122,7 +123,7 @@ class InstalledSpace final : public KokkosSpace {
     int device = 0;
     // Kokkos would abort on this, as when its CUDA is newer than the driver.
     if (const cudaError_t status = cudaGetDevice(&device); status != cudaSuccess)
-      throw std::runtime_error(std::string("Kokkos's CUDA fails: ") + cudaGetErrorString(status));
+      throw VendorError("Kokkos's CUDA", cudaGetErrorString(status));
     start_kokkos(device, threads);
     return std::make_unique<KokkosLoops>(Space(static_cast<cudaStream_t>(stream)));
 #else

@@ -8,7 +8,7 @@
 #include <climits>
 #include <cstring>
 
-#include "spool/launcher.hpp"
+#include "process/launched_as.hpp"
 
 namespace gpugap::preload {
 
@@ -17,7 +17,7 @@ __thread Thread self;
 
 namespace {
 
-spool::Rank own_rank;
+LaunchedAs own_rank;
 
 class KeptErrno {
  public:
@@ -49,7 +49,7 @@ void map_region() {
   close(file);
   if (memory == MAP_FAILED) return;
   madvise(memory, sizeof *region, MADV_DONTDUMP);
-  own_rank = spool::launched_as();
+  own_rank = launched_as();
   pthread_atfork([] { table_lock().lock(); }, [] { table_lock().unlock(); },
                  [] {
                    table_lock().unlock();
@@ -79,7 +79,7 @@ std::uint64_t row_key(const Label& label, std::uint64_t shape_key) {
   const std::uint64_t place = std::uint64_t{own_lane()} << 48U |
                               static_cast<std::uint64_t>(label.group) << 44U |
                               static_cast<std::uint64_t>(label.use) << 40U |
-                              std::uint64_t{index_of(label.owner)} << 20U | index_of(label.bias_of);
+                              std::uint64_t{index_of(label.owner)} << 20U | index_of(label.after);
   return mix(mix(label.name_key, place), shape_key);
 }
 
@@ -166,7 +166,7 @@ Row* add_row(const Label& label, std::uint64_t shape_key, std::string_view shape
   row.key = row_key(label, shape_key);
   row.shape = shape_text.empty() ? 0 : store_text(shape_text);
   row.owner = index_of(label.owner);
-  row.bias_of = index_of(label.bias_of);
+  row.after = index_of(label.after);
   row.lane = own_lane();
   row.group = label.group;
   row.use = label.use;

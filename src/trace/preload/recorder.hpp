@@ -20,7 +20,7 @@ extern spool::Region* region;
 struct Thread {
   spool::Lane* lane;
   Call* call;            ///< The innermost that is open.
-  const Row* last_conv;  ///< A forward convolution that nothing but its bias has followed.
+  const Row* last_conv;  ///< A forward convolution that no other work has followed yet.
   bool found_no_lane;
   bool in_tracer;  ///< The tracer is itself calling a library.
 };
@@ -46,7 +46,7 @@ struct Label {
   Use use = Use::work;
   Site site = Site::host;
   const Row* owner = nullptr;
-  const Row* bias_of = nullptr;
+  const Row* after = nullptr;
 };
 
 inline std::uint32_t index_of(const Row* row) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "results/calls.hpp"
 #include "spool/windows.hpp"
 
 // The memory that `gpugap trace` shares with every process of the program that it starts. They
@@ -18,19 +19,9 @@ inline constexpr std::uint32_t max_lanes = 2048;
 inline constexpr std::uint32_t max_rows = 1U << 18U;
 inline constexpr std::uint32_t max_text = 1U << 26U;
 
-enum class Group : std::uint8_t { fft, blas, conv, mpi, kernel, copy, alloc, sync, other };
-inline constexpr std::array group_names{"fft",  "blas",  "conv", "mpi",  "kernel",
-                                        "copy", "alloc", "sync", "other"};
-
-enum class Use : std::uint8_t {
-  work,
-  eigensolver,
-  plan,
-  release,  ///< Frees memory or a plan.
-  setup,
-  range,  ///< Named by the program, around other rows.
-  fact,   ///< No routine: its name and its shape are a key and a value.
-};
+using Group = CallGroup;
+using Use = CallUse;
+using Counters = KernelCounters;
 
 enum class Site : std::uint8_t {
   host,
@@ -38,25 +29,13 @@ enum class Site : std::uint8_t {
   launch,  ///< One kernel, copy or graph, which the device times.
 };
 
-/// Sums over the launches whose hardware counters were read.
-struct Counters {
-  double samples;
-  double seconds;
-  double flops;
-  double flops_squared;
-  double bytes;
-  double bytes_squared;
-  double compute_floor_s;  ///< At the peak rates of the units that did the operations.
-  double memory_floor_s;
-};
-
 /// One lane's calls of one routine with one shape. A row is named by its index, and 0 is none.
 struct Row {
   std::uint64_t key;
-  std::uint32_t name;     ///< An offset into the text. 0 until the row is whole.
-  std::uint32_t shape;    ///< Likewise: "key=value key=value", in the keys of a case.
-  std::uint32_t owner;    ///< The library call that issued this work to the device.
-  std::uint32_t bias_of;  ///< The convolution that this row adds a bias to.
+  std::uint32_t name;   ///< An offset into the text. 0 until the row is whole.
+  std::uint32_t shape;  ///< Likewise: "key=value key=value", in the keys of a case.
+  std::uint32_t owner;  ///< The library call that issued this work to the device.
+  std::uint32_t after;  ///< The library call whose output this is the first work to follow.
   std::uint16_t lane;
   std::uint16_t shapes;  ///< In a row without a shape: how many rows it has let in beside it.
   Group group;

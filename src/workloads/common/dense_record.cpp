@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/facts.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -37,7 +38,8 @@ Check judge_samples(const Context& context, const std::vector<double>& differenc
   const double typical = std::sqrt(terms) / 3;
   const double error = context.ranks.max(worst) / typical;
   const double tolerance = context.ranks.max(own_tolerance);
-  Check check{.details = {{"error", error}, {"tolerance", tolerance}}};
+  Check check{.details = {{facts::tolerance, tolerance}}};
+  check.details.annotate({{"error", error}});
   if (error > tolerance)
     check.fault =
         fmt::format("an output is {:.1e} from a direct fp64 sum (limit {:.1e})", error, tolerance);
@@ -61,15 +63,15 @@ std::optional<bool> kernels_use_tensor_cores(const Names& kernels) {
   return std::nullopt;
 }
 
-void record_method(const Method& method, const Names& kernels, Parameters& details) {
-  details["method"] = method.name;
-  details["workspace_bytes"] = static_cast<std::int64_t>(method.workspace_bytes);
-  details["rate_is_effective"] = method.saves_operations;
-  if (!kernels.empty()) details["kernels"] = kernels;
+void record_method(const Method& method, const Names& kernels, RunDetails& details) {
+  details.set(facts::method, method.name);
+  details.set(facts::workspace_bytes, static_cast<std::int64_t>(method.workspace_bytes));
+  details.set(facts::rate_is_effective, method.saves_operations);
+  if (!kernels.empty()) details.set(facts::kernels, kernels);
   // An engine's note says what it may use. Its kernels say what it did.
   const auto by_name = kernels_use_tensor_cores(kernels);
   if (const auto used = by_name ? by_name : method.tensor_cores)
-    details["tensor_cores_used"] = *used;
+    details.set(facts::tensor_cores_used, *used);
 }
 
 }  // namespace gpugap

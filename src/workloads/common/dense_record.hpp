@@ -17,7 +17,7 @@ Check judge_samples(const Context& context, const std::vector<double>& differenc
                     double own_tolerance);
 
 /// Adds the method, the kernels, and whether they or the library say that tensor cores were used.
-void record_method(const Method& method, const Names& kernels, Parameters& details);
+void record_method(const Method& method, const Names& kernels, RunDetails& details);
 
 /// From NVIDIA's kernel names. Absent if none of them says.
 std::optional<bool> kernels_use_tensor_cores(const Names& kernels);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "results/facts.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/stream/arrays.hpp"
 
@@ -110,24 +111,25 @@ Figures measure_once(const Context& context, const std::string& what,
 double copy_limit(const Context& context) { return memory_rates(context).copy; }
 
 void record_limits(const Context& context, const Demand& demand, Precision precision,
-                   Parameters& details) {
+                   RunDetails& details) {
   const double bytes = demand.bytes_read + demand.bytes_written;
   const auto [copy_rate, write_rate, memory_limit] = memory_rates(context);
-  details["bytes"] = bytes;
-  if (demand.operations > 0) details["operations"] = demand.operations;
-  details["limit_gb_per_s"] = memory_limit / 1e9;
-  details["write_output_s"] = demand.bytes_written / write_rate;
-  details["floor_s"] = std::max(bytes / memory_limit, demand.bytes_written / write_rate);
+  details.set(facts::bytes, bytes);
+  if (demand.operations > 0) details.set(facts::operations, demand.operations);
+  details.set(facts::limit_gb_per_s, memory_limit / 1e9);
+  details.annotate({{"write_output_s", demand.bytes_written / write_rate}});
+  details.set(facts::floor_s, std::max(bytes / memory_limit, demand.bytes_written / write_rate));
   // BLAS has no half precision to measure a CPU's limit with.
   if (demand.operations == 0 || !context.device.is_fast_in(precision, false)) return;
 
   const auto rate_in = [&](Precision wanted) {
     return limit_of(context, name_of(wanted), [&] { return product_rate(context, wanted); });
   };
-  details["limit_tflop_per_s"] = rate_in(precision) / 1e12;
-  details["floor_s"] = std::max(details.number("floor_s"), demand.operations / rate_in(precision));
+  details.set(facts::limit_tflop_per_s, rate_in(precision) / 1e12);
+  details.set(facts::floor_s,
+              std::max(*details.get(facts::floor_s), demand.operations / rate_in(precision)));
   if (precision == Precision::fp64 && context.device.is_gpu()) {
-    details["fp32_over_fp64"] = rate_in(Precision::fp32) / rate_in(precision);
+    details.set(facts::fp32_over_fp64, rate_in(Precision::fp32) / rate_in(precision));
   }
 }
 

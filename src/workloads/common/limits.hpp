@@ -29,6 +29,6 @@ struct Demand {
 /// Collective. Adds the demand, and the rates that these ranks reach on a large matrix product, a
 /// copy, a plain write, and stream's triad and dot.
 void record_limits(const Context& context, const Demand& demand, Precision precision,
-                   Parameters& details);
+                   RunDetails& details);
 
 }  // namespace gpugap

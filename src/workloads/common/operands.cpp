@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "results/facts.hpp"
+
 namespace gpugap {
 namespace {
 
@@ -21,9 +23,9 @@ Precision precision_for(const Context& context, bool convolution) {
   return context.device.is_fast_in(named, convolution) ? named : Precision::fp32;
 }
 
-Parameters precision_note(const Context& context, Precision precision) {
+RunDetails precision_note(const Context& context, Precision precision) {
   if (context.parameters.is("precision", name_of(precision))) return {};
-  return {{"precision_asked", context.parameters.text("precision")}};
+  return {{facts::precision_asked, context.parameters.text("precision")}};
 }
 
 double element_of(Backend& device, Array array, Index i) {

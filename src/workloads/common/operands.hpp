@@ -10,7 +10,7 @@ namespace gpugap {
 Precision precision_for(const Context& context, bool convolution);
 std::string name_of(Precision precision);
 /// For the record, if that is not the one named.
-Parameters precision_note(const Context& context, Precision precision);
+RunDetails precision_note(const Context& context, Precision precision);
 
 double element_of(Backend& device, Array array, Index i);
 /// This rank's share of `elements`.

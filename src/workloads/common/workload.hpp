@@ -37,7 +37,7 @@ void skip_if(const Communicator& ranks, const std::string& reason);
 struct Check {
   std::string fault;  ///< Empty if the result is right.
   std::optional<double> answer;
-  Parameters details;
+  RunDetails details;
 };
 
 /// The constructor is the set-up.

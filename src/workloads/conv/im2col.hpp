@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workloads/common/workload.hpp"
-#include "workloads/conv/geometry.hpp"
+#include "workloads/conv/spec/geometry.hpp"
 
 namespace gpugap::conv {
 

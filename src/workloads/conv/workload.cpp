@@ -101,7 +101,7 @@ class ConvWorkload final : public Workload {
 
     Check check =
         judge_samples(context_, differences(terms), terms, tolerance_of(precision_, terms, method));
-    check.details = check.details.with(precision_note(context_, precision_));
+    check.details.add(precision_note(context_, precision_));
     record_method(method, device().kernels_of([&] { convolve(); }), check.details);
     const auto bytes = [&](std::size_t i) {
       return context_.ranks.sum(static_cast<double>(stored_.at(i).bytes()));

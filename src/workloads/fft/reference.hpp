@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/numbers.hpp"
-#include "workloads/fft/layout.hpp"
+#include "workloads/fft/spec/layout.hpp"
 
 namespace gpugap::fft {
 

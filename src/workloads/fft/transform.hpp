@@ -6,7 +6,7 @@
 
 #include "workloads/common/exchanger.hpp"
 #include "workloads/common/shared_array.hpp"
-#include "workloads/fft/layout.hpp"
+#include "workloads/fft/spec/layout.hpp"
 
 namespace gpugap::fft {
 

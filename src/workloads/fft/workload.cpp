@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
 #include "workloads/common/transfers.hpp"
 #include "workloads/fft/reference.hpp"
 #include "workloads/fft/transform.hpp"
@@ -55,10 +56,9 @@ class FftWorkload final : public Workload {
     transform_.release();
 
     const double tolerance = reference_.tolerance();
-    Check check{.details =
-                    transform_.methods().with(stores_).with({{"error_forward", forward_error},
-                                                             {"error_round_trip", inverse_error},
-                                                             {"tolerance", tolerance}})};
+    Check check{.details = {{facts::tolerance, tolerance}}};
+    check.details.annotate(transform_.methods().with(stores_).with(
+        {{"error_forward", forward_error}, {"error_round_trip", inverse_error}}));
     if (!(forward_error <= tolerance)) {
       check.fault = fmt::format("the forward transform is {:.1e} from a direct DFT (limit {:.1e})",
                                 forward_error, tolerance);

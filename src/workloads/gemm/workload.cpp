@@ -73,7 +73,7 @@ class GemmWorkload final : public Workload {
 
     Check check =
         judge_samples(context_, differences, terms, tolerance_of(precision_, terms, method));
-    check.details = check.details.with(precision_note(context_, precision_));
+    check.details.add(precision_note(context_, precision_));
     record_method(method, context_.device.kernels_of([&] { multiply(); }), check.details);
     const auto total = [&](double own) { return context_.ranks.sum(own); };
     record_limits(

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
 #include "workloads/common/limits.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/workloads.hpp"
@@ -50,7 +51,7 @@ class LaunchWorkload final : public Workload {
     Check check{.details = precision_note(context_, precision_)};
     if (wrong > 0)
       check.fault = fmt::format("{} elements were not updated once by each launch", wrong);
-    check.details["kernels_per_pass"] = kernels_;
+    check.details.set(facts::kernels_per_pass, kernels_);
     if (context_.device.is_gpu()) record_launch_cost(check.details);
     return check;
   }
@@ -90,13 +91,13 @@ class LaunchWorkload final : public Workload {
   }
 
   /// The same launches over one element cost what launching costs.
-  void record_launch_cost(Parameters& details) const {
+  void record_launch_cost(RunDetails& details) const {
     const auto seconds_of = [&](const std::function<void()>& queue) {
       return context_.ranks.max(best_seconds(context_.device, queue));
     };
     const double empty_s = seconds_of(queue_for(std::min<Index>(own_.count, 1)));
-    details["launch_s"] = empty_s / static_cast<double>(kernels_);
-    details["launch_share"] = std::min(empty_s / seconds_of(queue_), 1.0);
+    details.set(facts::launch_s, empty_s / static_cast<double>(kernels_));
+    details.set(facts::launch_share, std::min(empty_s / seconds_of(queue_), 1.0));
   }
 
   Context context_;

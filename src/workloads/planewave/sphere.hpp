@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/sphere.hpp"
-#include "workloads/planewave/cell.hpp"
+#include "workloads/planewave/spec/cell.hpp"
 
 namespace gpugap::planewave {
 

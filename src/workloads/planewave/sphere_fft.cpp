@@ -1,6 +1,6 @@
 #include "workloads/planewave/sphere_fft.hpp"
 
-#include "workloads/planewave/routines.hpp"
+#include "workloads/planewave/spec/routines.hpp"
 
 namespace gpugap::planewave {
 namespace {

@@ -1,6 +1,6 @@
 #include "workloads/planewave/stage.hpp"
 
-#include "workloads/planewave/routines.hpp"
+#include "workloads/planewave/spec/routines.hpp"
 
 namespace gpugap::planewave {
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
 #include "workloads/planewave/scf.hpp"
 #include "workloads/workloads.hpp"
 
@@ -20,12 +21,11 @@ class PlanewaveWorkload final : public Workload {
     const double density_error = scf_.density_error();
     const double energy = scf_.energy();
     const double miscount = std::abs(scf_.electrons() / electrons_ - 1);
-    Check check{.answer = energy,
-                .details = {{"energy_hartree", energy},
+    Check check{.answer = energy, .details = {{facts::tolerance, tolerance}}};
+    check.details.annotate({{"energy_hartree", energy},
                             {"scf_accuracy_hartree", scf_.accuracy()},
                             {"electrons", scf_.electrons()},
-                            {"error_density", density_error},
-                            {"tolerance", tolerance}}};
+                            {"error_density", density_error}});
     if (ranks_.max(miscount <= tolerance ? 0 : 1) > 0) {
       check.fault =
           fmt::format("the density holds {:.12g} electrons, not {}", scf_.electrons(), electrons_);

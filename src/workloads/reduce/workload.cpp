@@ -46,7 +46,7 @@ class ReduceWorkload final : public Workload {
     // Sums are kept in fp32 over short runs only, and in fp64 across them.
     const double difference = total_ - context_.ranks.sum(direct);
     Check check = judge_samples(context_, {difference}, count, tolerance_of_sum(precision));
-    check.details = check.details.with(precision_note(context_, precision));
+    check.details.add(precision_note(context_, precision));
     // Kokkos's sums wait for the device, which a capture forbids.
     const bool native = context_.parameters.is("backend", "native");
     record_method({.name = native ? "blocked sum" : "parallel_reduce"},

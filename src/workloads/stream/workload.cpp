@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
 #include "workloads/common/dense_record.hpp"
 #include "workloads/common/exchanger.hpp"
 #include "workloads/common/limits.hpp"
@@ -22,8 +23,9 @@ class StreamWorkload final : public Workload {
     for (std::size_t step = 0; step < StreamArrays::names.size(); ++step) {
       const double bytes = context.ranks.sum(arrays_.bytes_moved(step));
       bytes_ += bytes * static_cast<double>(context.parameters.integer("launches"));
-      steps_.push_back(context.profile.declare(
-          {.name = StreamArrays::names.at(step), .details = {{"bytes_per_call", bytes}}}));
+      steps_.push_back(
+          context.profile.declare({.name = StreamArrays::names.at(step),
+                                   .details = {{facts::routine::bytes_per_call, bytes}}}));
     }
   }
 
@@ -46,11 +48,11 @@ class StreamWorkload final : public Workload {
     }
     Check check = judge_samples(context_, differences, 1, tolerance_of(precision_, 1, {}));
     const double dot_error = error_of_dot();
-    if (check.fault.empty() && !(dot_error <= check.details.number("tolerance")))
+    if (check.fault.empty() && !(dot_error <= check.details.get(facts::tolerance)))
       check.fault = fmt::format("the dot product is {:.1e} from a direct fp64 sum", dot_error);
 
-    check.details = check.details.with(precision_note(context_, precision_));
-    check.details["method"] = "one kernel for each step";
+    check.details.add(precision_note(context_, precision_));
+    check.details.set(facts::method, "one kernel for each step");
     record_limits(context_, {.bytes_read = bytes_ * 2 / 3, .bytes_written = bytes_ / 3}, precision_,
                   check.details);
     return check;

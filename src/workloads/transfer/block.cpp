@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "workloads/transfer/route.hpp"
+#include "workloads/transfer/spec/route.hpp"
 
 namespace gpugap::transfer {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "workloads/common/workload.hpp"
-#include "workloads/transfer/route.hpp"
+#include "workloads/transfer/spec/route.hpp"
 
 namespace gpugap::transfer {
 

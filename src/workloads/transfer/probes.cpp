@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "timing/fit.hpp"
 #include "workloads/common/limits.hpp"
@@ -59,13 +60,13 @@ double rate_of(const Context& context, const Route& route, Index bytes) {
   })[0];
 }
 
-Parameters limit(double rate, const std::string& cause) {
-  return {{"limit_gb_per_s", rate / 1e9}, {"limit", cause}};
+RunDetails limit(double rate, const std::string& cause) {
+  return {{facts::limit_gb_per_s, rate / 1e9}, {facts::limit, cause}};
 }
 
 }  // namespace
 
-Parameters fit_route(const Context& context, const Route& route, Copier& copier) {
+RunDetails fit_route(const Context& context, const Route& route, Copier& copier) {
   const std::string what =
       "fit" + name_of(route) + context.parameters.only({"exchange", "numa"}).label();
   const Figures fit = measure_once(context, what, [&] {
@@ -81,40 +82,40 @@ Parameters fit_route(const Context& context, const Route& route, Copier& copier)
     const Line line = fit_line(sizes, seconds);
     return Figures{std::max(line.start, 0.0), line.slope};
   });
-  return {{"latency_s", fit[0]},
-          {"bandwidth_gb_per_s", context.ranks.size() / fit[1] / 1e9},
-          {"half_rate_bytes", fit[0] / fit[1]},
-          {"latency_share", fit[0] / (fit[0] + fit[1] * static_cast<double>(route.bytes))}};
+  return {{facts::latency_s, fit[0]},
+          {facts::bandwidth_gb_per_s, context.ranks.size() / fit[1] / 1e9},
+          {facts::half_rate_bytes, fit[0] / fit[1]},
+          {facts::latency_share, fit[0] / (fit[0] + fit[1] * static_cast<double>(route.bytes))}};
 }
 
-Parameters time_first_copy(const Context& context, const Route& route, Copier& copier,
+RunDetails time_first_copy(const Context& context, const Route& route, Copier& copier,
                            const std::byte* from, Index bytes) {
-  std::map<std::string, std::vector<double>> stages;
-  const auto time = [&](const char* stage, const auto& work) {
+  std::map<const RunFact<double>*, std::vector<double>> stages;
+  const auto time = [&](const RunFact<double>& stage, const auto& work) {
     context.ranks.wait();
     const double start = steady_seconds();
     work();
-    stages[stage].push_back(context.ranks.max(steady_seconds() - start));
+    stages[&stage].push_back(context.ranks.max(steady_seconds() - start));
   };
   for (int round = 0; round < (bytes > large_copy(context) ? 1 : 3); ++round) {
     std::optional<Block> to;
-    time("first_copy_s", [&] {
+    time(facts::first_copy_s, [&] {
       to.emplace(context.device, route.to, bytes).make_usable();
       copier.copy(to->data(), from, bytes);
     });
     to.reset();
-    time("allocate_s", [&] { to.emplace(context.device, route.to, bytes); });
-    if (to->is_lazy()) time("first_touch_s", [&] { to->touch(); });
-    if (to->is_registered()) time("register_s", [&] { to->register_pages(); });
+    time(facts::allocate_s, [&] { to.emplace(context.device, route.to, bytes); });
+    if (to->is_lazy()) time(facts::first_touch_s, [&] { to->touch(); });
+    if (to->is_registered()) time(facts::register_s, [&] { to->register_pages(); });
   }
-  Parameters details;
-  for (const auto& [stage, seconds] : stages) details[stage] = median(seconds);
-  details["first_copy_gb_per_s"] =
-      static_cast<double>(bytes * context.ranks.size()) / details.number("first_copy_s") / 1e9;
+  RunDetails details;
+  for (const auto& [stage, seconds] : stages) details.set(*stage, median(seconds));
+  details.set(facts::first_copy_gb_per_s, static_cast<double>(bytes * context.ranks.size()) /
+                                              *details.get(facts::first_copy_s) / 1e9);
   return details;
 }
 
-Parameters find_limit(const Context& context, const Route& route, Index bytes) {
+RunDetails find_limit(const Context& context, const Route& route, Index bytes) {
   const bool gpu_to_gpu = route.peer != "self" && route.from == "device" && route.to == "device";
   // The network's rate is not known, nor is the path that MPI takes between GPUs.
   if (route.peer == "other_node" || (gpu_to_gpu && context.parameters.is("exchange", "device")))
@@ -144,7 +145,9 @@ Parameters find_limit(const Context& context, const Route& route, Index bytes) {
   // Some GPUs have a faster path to the host than their PCIe link.
   if (link < pinned || context.ranks.max(context.link_rate > 0 ? 0 : 1) > 0)
     return limit(pinned, "the measured rate of pinned copies");
-  return limit(link, "the PCIe link").with({{"pinned_gb_per_s", pinned / 1e9}});
+  RunDetails details = limit(link, "the PCIe link");
+  details.annotate({{"pinned_gb_per_s", pinned / 1e9}});
+  return details;
 }
 
 }  // namespace gpugap::transfer

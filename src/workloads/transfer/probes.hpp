@@ -6,13 +6,13 @@
 namespace gpugap::transfer {
 
 /// The latency and the bandwidth of the route, from small and large copies.
-Parameters fit_route(const Context& context, const Route& route, Copier& copier);
+RunDetails fit_route(const Context& context, const Route& route, Copier& copier);
 
 /// What a new destination costs at each stage, and with its first copy.
-Parameters time_first_copy(const Context& context, const Route& route, Copier& copier,
+RunDetails time_first_copy(const Context& context, const Route& route, Copier& copier,
                            const std::byte* from, Index bytes);
 
 /// The rate that no method can pass, over all ranks, and what sets it. Empty if that is not known.
-Parameters find_limit(const Context& context, const Route& route, Index bytes);
+RunDetails find_limit(const Context& context, const Route& route, Index bytes);
 
 }  // namespace gpugap::transfer

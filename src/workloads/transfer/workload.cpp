@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "results/facts.hpp"
 #include "workloads/common/limits.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/transfer/block.hpp"
@@ -47,16 +48,16 @@ class TransferWorkload final : public Workload {
     Check check;
     if (wrong > 0) check.fault = fmt::format("{} bytes did not arrive as they were sent", wrong);
 
-    Parameters& details = check.details;
-    details = {{"work_kind", name_of(kind_)},
-               {"work_per_rank", true},
-               {"call_bytes", static_cast<double>(call_bytes_)},
-               {"bytes", static_cast<double>(calls_ * call_bytes_ * context_.ranks.size())}};
+    RunDetails& details = check.details;
+    details = {{facts::work_kind, name_of(kind_)},
+               {facts::work_per_rank, true},
+               {facts::call_bytes, static_cast<double>(call_bytes_)},
+               {facts::bytes, static_cast<double>(calls_ * call_bytes_ * context_.ranks.size())}};
     record_rate_alone(details);
     to_.reset();
-    details = details.with(time_first_copy(context_, route_, copier_, from_.data(), call_bytes_));
-    details = details.with(fit_route(context_, route_, copier_));
-    details = details.with(find_limit(context_, route_, call_bytes_));
+    details.add(time_first_copy(context_, route_, copier_, from_.data(), call_bytes_));
+    details.add(fit_route(context_, route_, copier_));
+    details.add(find_limit(context_, route_, call_bytes_));
     return check;
   }
 
@@ -101,12 +102,12 @@ class TransferWorkload final : public Workload {
   }
 
   /// One rank's rate while the others wait, against which theirs together shows the contention.
-  void record_rate_alone(Parameters& details) {
+  void record_rate_alone(RunDetails& details) {
     wrong_bytes_.reset();
     if (context_.ranks.size() == 1 || route_.peer != "self") return;
     const double seconds = context_.ranks.max(
         context_.ranks.rank() == 0 ? best_seconds(context_.device, [&] { pass(); }) : 0);
-    details["alone_gb_per_s"] = static_cast<double>(calls_ * call_bytes_) / seconds / 1e9;
+    details.set(facts::alone_gb_per_s, static_cast<double>(calls_ * call_bytes_) / seconds / 1e9);
   }
 
   Context context_;

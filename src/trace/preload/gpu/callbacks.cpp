@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "preload/call.hpp"
 #include "preload/gpu/counters.hpp"
@@ -53,12 +54,6 @@ bool is_captured(const Followed& what, CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-/// PyTorch's kernel for an addition that broadcasts. That for equal shapes is "vectorized".
-bool adds_bias(const char* kernel) {
-  return std::strstr(kernel, "CUDAFunctor_add") != nullptr &&
-         std::strstr(kernel, "vectorized") == nullptr;
-}
-
 Row* row_of(const DriverCall& call, const Request& request, const char* kernel) {
   Label label{call.name,
               0,
@@ -75,10 +70,7 @@ Row* row_of(const DriverCall& call, const Request& request, const char* kernel) 
     label.name = copy_name.data();
   }
   label.name_key = key_of(label.name);
-  if (self.last_conv != nullptr && self.call == nullptr && call.work) {
-    if (!adds_bias(label.name)) self.last_conv = nullptr;
-    label.bias_of = self.last_conv;
-  }
+  if (self.call == nullptr && call.work) label.after = std::exchange(self.last_conv, nullptr);
   Shape shape;
   request.describe(shape);
   return row_for(label, shape, [&](Shape& written) { request.describe(written); });

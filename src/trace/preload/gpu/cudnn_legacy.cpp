@@ -97,7 +97,7 @@ constexpr Treatment setup{Family::cuda_library, Group::other, Use::setup};
 constexpr Treatment addition{
     .family = Family::cuda_library,
     .group = Group::kernel,
-    .relabel = [](const Arguments& /*call*/, Label& label) { label.bias_of = self.last_conv; }};
+    .relabel = [](const Arguments& /*call*/, Label& label) { label.after = self.last_conv; }};
 
 }  // namespace
 

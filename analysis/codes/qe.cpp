@@ -1,0 +1,32 @@
+#include "codes/qe.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace gpugap::qe {
+
+int release_of(const Run& run) {
+  const auto parts = split(run.version, '.');
+  const Count major = parts.empty() ? std::nullopt : leading_integer(parts[0]);
+  if (major && *major < 100 && run.program != "EPW") {
+    const Count minor = parts.size() > 1 ? leading_integer(parts[1]) : std::nullopt;
+    return static_cast<int>(*major * 100 + std::min<std::int64_t>(minor.value_or(0), 99));
+  }
+  const bool splits_init_us_2 =
+      run.routine("init_us_2:gp") != nullptr || run.routine("init_us_2:cp") != nullptr;
+  return splits_init_us_2 ? 700 : 608;
+}
+
+bool has_nonlocal_functional(const Run& run) {
+  constexpr std::size_t nonlocal_index = 4;
+  const Integers indices = run.parameters.get(input::functional_id).value_or(Integers());
+  const std::string name = lower_case(run.parameters.get(input::functional).value_or(""));
+  return (indices.size() > nonlocal_index && indices[nonlocal_index] != 0) ||
+         contains(name, "vdw") || contains(name, "vv10") ||
+         std::ranges::any_of(run.routines, [](const Routine& routine) {
+           return routine.name.starts_with("vdW_") || routine.name.starts_with("rVV10");
+         });
+}
+
+}  // namespace gpugap::qe

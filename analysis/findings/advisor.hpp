@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "results/advice.hpp"
+#include "results/run.hpp"
+
+namespace gpugap {
+
+/// What a code's documentation adds to a finding.
+struct CodeAdvice {
+  std::string cause;         ///< Further evidence. May be empty.
+  Advice advice;             ///< In the code's own options. If empty, the rule's stands.
+  bool is_expected = false;  ///< In this code the symptom is no fault, or no evidence: no finding.
+  Advice further;            ///< Follows the rule's.
+};
+
+/// One code's advice. It is handed to the rules, which know no code.
+struct Advisor {
+  std::string code;
+  std::map<std::string, CodeAdvice (*)(const Run&)> on;  ///< By finding id.
+  /// Ways in which the run is probably not at its best, short of a finding. May be null.
+  Names (*remarks)(const Run&) = nullptr;
+};
+
+}  // namespace gpugap

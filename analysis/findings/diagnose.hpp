@@ -1,0 +1,16 @@
+#pragma once
+
+#include "findings/advisor.hpp"
+#include "findings/finding.hpp"
+#include "results/launch_survey.hpp"
+
+namespace gpugap {
+
+/// Sorted by loss. `baseline` may be null. `all` holds the run's remedies.
+std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& all,
+                              const Advisor& advisor);
+
+/// The problems first.
+std::vector<LaunchFinding> diagnose(const LaunchSurvey& survey);
+
+}  // namespace gpugap

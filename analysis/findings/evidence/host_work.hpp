@@ -1,0 +1,49 @@
+#pragma once
+
+#include "findings/rule.hpp"
+
+// Work that a GPU run leaves on the host.
+namespace gpugap {
+
+inline constexpr Limit host_share_alone{
+    0.2, Unit::share,
+    "of the run on the host is enough with no CPU time to compare, or if an option moves the work"};
+inline constexpr Limit host_calls_share{
+    0.05, Unit::share, "of the calls of a routine that also runs on the GPU must be on the host"};
+inline constexpr Limit host_time_share{0.1, Unit::share,
+                                       "of that routine's time must be on the host"};
+
+/// The calls of one routine that ran on the host.
+struct HostPart {
+  const Routine* routine = nullptr;
+  double seconds = 0;
+  std::int64_t calls = 0;
+  Seconds baseline_per_call;
+  double lost = 0;  ///< Over the baseline's time, or all of it without one.
+
+  double per_call() const { return seconds / static_cast<double>(calls); }
+  double slowdown() const { return baseline_per_call > 0.0 ? per_call() / *baseline_per_call : 0; }
+  /// The program has an option that moves it to the GPU.
+  bool is_movable() const { return routine->details.holds(facts::routine::movable); }
+};
+
+struct HostWork {
+  std::vector<HostPart> steps;    ///< Wholly on the host, and disjoint. Largest loss first.
+  std::optional<HostPart> split;  ///< The routine with most time in host calls beside GPU calls.
+
+  double steps_lost() const;
+  /// Split routines cut across the steps, so the two are never added.
+  double lost() const { return std::max(steps_lost(), split ? split->lost : 0); }
+  const HostPart& chief() const {
+    return split && (steps.empty() || split->lost > 2 * steps_lost()) ? *split : steps[0];
+  }
+};
+
+/// Absent unless it is worth a finding. With `all_movable`, work that could be on the GPU is lost
+/// time even if the CPU run is no faster.
+std::optional<HostWork> find_host_work(const Subject& subject, bool all_movable);
+
+/// With as many cores for its host work as the CPU run has, only the ported steps still differ.
+void estimate_best_case(const Subject& subject, const HostWork& work, Symptom& symptom);
+
+}  // namespace gpugap

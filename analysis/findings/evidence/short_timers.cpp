@@ -1,0 +1,93 @@
+#include "findings/evidence/short_timers.hpp"
+
+#include <algorithm>
+
+#include "compare/attribution.hpp"
+#include "findings/evidence/overhead.hpp"
+
+namespace gpugap {
+namespace {
+
+struct ShortCalls {
+  const Routine* routine;
+  double lost;
+  Seconds baseline_per_call;
+};
+
+/// Largest loss first. Without a CPU baseline, all of a routine's time counts.
+std::vector<ShortCalls> find_short_calls(const Subject& subject, Role role) {
+  std::vector<ShortCalls> found;
+  for (const Routine& routine : subject.run.routines) {
+    const Seconds each = per_call(routine);
+    if (routine.role != role || routine.place == Place::host || routine.kind == Kind::exchange ||
+        routine.calls < countless_calls || !each || !steps_in(subject.run, &routine).empty()) {
+      continue;
+    }
+    if (!subject.against_cpu()) {
+      if (*each <= short_timed_call_s)
+        found.push_back({&routine, subject.seconds(routine), std::nullopt});
+    } else if (const Routine* twin = subject.in_baseline(routine);
+               twin != nullptr && per_call(*twin)) {
+      // A batched FFT call holds many of the CPU's, and pools multiply calls that are no slower.
+      if (routine.kind == Kind::fft || *per_call(*twin) > short_timed_call_s ||
+          *each < short_call_slowdown * *per_call(*twin))
+        continue;
+      const double slower = (*each - *per_call(*twin)) * static_cast<double>(*routine.calls);
+      found.push_back(
+          {&routine, std::min(slower, subject.loss(routine).value_or(0)), per_call(*twin)});
+    }
+  }
+  std::erase_if(found, [](const ShortCalls& calls) { return calls.lost <= 0; });
+  std::ranges::stable_sort(found, std::greater(), &ShortCalls::lost);
+  return found;
+}
+
+std::string describe(const ShortCalls& calls) {
+  return fmt::format(
+      "{} {} in {} calls of {}{}", calls.routine->name, format_seconds(*calls.routine->seconds()),
+      *calls.routine->calls, format_seconds(*per_call(*calls.routine)),
+      calls.baseline_per_call ? " (CPU " + format_seconds(*calls.baseline_per_call) + ")" : "");
+}
+
+/// The library's own timer says more than those of its callers. Empty if there is none.
+std::string describe_overlapping(const Subject& subject) {
+  constexpr double worth_naming = 0.04;
+  if (!subject.against_cpu()) return "";
+  std::vector<ShortCalls> totals = find_short_calls(subject, Role::total);
+  std::ranges::stable_partition(
+      totals, [](const ShortCalls& calls) { return calls.routine->kind != Kind::other; });
+  const auto telling = std::ranges::find_if(totals, [&](const ShortCalls& calls) {
+    const Routine& timer = *calls.routine;
+    return calls.lost >= worth_naming * subject.wall() &&
+           !timer.details.holds(facts::routine::repeats_a_timer) &&
+           (timer.place == Place::device || timer.kind != Kind::other);
+  });
+  return telling == totals.end() ? "" : " Overlapping these: " + describe(*telling) + ".";
+}
+
+}  // namespace
+
+std::optional<Symptom> short_timed_calls(const Subject& subject) {
+  constexpr std::size_t most_listed = 3;
+  constexpr double worth_naming = 0.01;
+  if (!subject.on_gpu()) return std::nullopt;
+  const std::vector<ShortCalls> steps = find_short_calls(subject, Role::step);
+  double lost = 0;
+  Names listed;
+  for (const ShortCalls& calls : steps) {
+    lost += calls.lost;
+    if (listed.size() < most_listed && calls.lost >= worth_naming * subject.wall())
+      listed.push_back(describe(calls));
+  }
+  const bool enough =
+      subject.against_cpu() ? subject.matters(lost) : lost >= short_calls_share * subject.wall();
+  if (!enough || listed.empty()) return std::nullopt;
+  return Symptom{.routine = steps[0].routine,
+                 .lost_s = lost,
+                 .evidence = "The calls are too short to use a GPU well: " + join(listed, "; ") +
+                             "." + describe_overlapping(subject),
+                 .assumption = subject.against_cpu() ? "these calls were as fast as on the CPU"
+                                                     : "these calls took no time"};
+}
+
+}  // namespace gpugap

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "findings/finding.hpp"
+#include "findings/measured.hpp"
+#include "findings/node.hpp"
+#include "findings/subject.hpp"
+#include "findings/threshold.hpp"
+#include "results/facts.hpp"
+#include "support/text.hpp"
+
+namespace gpugap {
+
+/// What a rule saw in a run. diagnose() turns it into a finding.
+struct Symptom {
+  const Routine* routine = nullptr;
+  Seconds lost_s;
+  std::string evidence;
+  Advice advice;           ///< Without a text, it has the rule's `remedy`.
+  Seconds best_case_s;     ///< The run's time after the remedy, if not simply less the loss.
+  std::string assumption;  ///< Of the best case. Continues "if ...". Empty for none.
+};
+
+/// One finding: its entry in the catalogue, and how it is detected. Any function may be null.
+struct Rule {
+  const char* id;
+  const char* title;
+  const char* meaning;
+  const char* remedy;     ///< What usually mends it.
+  const char* detection;  ///< In words. The figures are the thresholds'.
+  std::vector<ListedThreshold> thresholds;
+
+  std::optional<Symptom> (*look)(const Subject&) = nullptr;
+  /// Where a remedy helped and `look` saw nothing.
+  Proof (*prove)(const Measured&) = saves_a_real_share;
+  /// For `doctor`.
+  std::vector<LaunchFinding> (*look_at_node)(const Node&) = nullptr;
+  std::vector<LaunchFinding> (*look_at_launch)(const LaunchSurvey&) = nullptr;
+};
+
+}  // namespace gpugap

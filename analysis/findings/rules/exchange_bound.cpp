@@ -1,0 +1,46 @@
+#include "findings/evidence/overhead.hpp"
+
+namespace gpugap::exchange_bound {
+namespace {
+
+constexpr Limit least_share{0.3, Unit::share,
+                            "of the run must go into packing, exchanging and waiting"};
+constexpr Limit inherent_share{0.65, Unit::share,
+                               "is needed for work that spends up to half of its time so even at "
+                               "its best, as a bare distributed FFT does"};
+
+std::optional<Symptom> look(const Subject& subject) {
+  const Run& run = subject.run;
+  Routines parts = subject.parts_of(Kind::exchange);
+  // On one rank, a program's exchange timers time mere reordering.
+  if (parts.empty() || run.ranks == 1) return std::nullopt;
+  for (const Routine* wait : subject.parts_of(Kind::sync)) {
+    if (wait->place != Place::device) parts.push_back(wait);
+  }
+  auto symptom = overhead(
+      subject, parts, run.details.holds(facts::exchange_is_inherent) ? inherent_share : least_share,
+      run.details.has(facts::shown_rank) ? "Even on the busiest rank, MPI takes"
+                                         : "Exchanging data between ranks takes");
+  if (!symptom) return symptom;
+  if (run.details.holds(facts::exchange_is_staged))
+    symptom->evidence += " It is staged through the host.";
+  if (run.nodes > 1) symptom->evidence += fmt::format(" The ranks span {} nodes.", *run.nodes);
+  symptom->advice.add("", {setting::fewer(setting::Layout::ranks)});
+  return symptom;
+}
+
+}  // namespace
+
+Rule rule() {
+  return {
+      .id = "exchange_bound",
+      .title = "The ranks spend their time exchanging data",
+      .meaning =
+          "Each rank has too little work for what it must send, or the data take a slow path.",
+      .remedy = "Use fewer ranks, or give each more of the work.",
+      .detection = "On several ranks, exchanges and waits for other ranks take much of the time.",
+      .thresholds = {least_share, inherent_share, least_gain},
+      .look = look};
+}
+
+}  // namespace gpugap::exchange_bound

@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "findings/evidence/crowding.hpp"
+
+namespace gpugap::gpu_oversubscribed {
+namespace {
+
+using setting::Layout;
+
+constexpr CountLimit harmless_ranks{
+    2, Unit::count, "ranks per GPU are no finding, unless a run with one shows a loss"};
+constexpr CountLimit most_gpus_in_a_node{
+    8, Unit::count, "ranks on a node may each have a GPU, whatever the program warns"};
+constexpr Limit gpu_steps_share{0.2, Unit::share, "of the run must be in steps on the GPU"};
+
+Advice one_rank_per_gpu() {
+  return {"Run one rank per GPU.", {setting::launch(Layout::ranks_per_gpu, std::int64_t{1})}};
+}
+
+/// A program's own warning is not enough: it is also printed when each rank is shown only its own
+/// GPU.
+std::optional<std::string> sign_of_sharing(const Run& run) {
+  if (!run.ranks || !run.nodes) return std::nullopt;
+  if (run.gpus > 0 && *run.ranks > harmless_ranks * *run.gpus) {
+    return fmt::format("{} ranks share {}, going by how many each rank sees.", *run.ranks,
+                       counted(*run.gpus, "GPU"));
+  }
+  if (!run.gpus && run.details.has(facts::warned_of_gpu_sharing) &&
+      *run.ranks > most_gpus_in_a_node * *run.nodes) {
+    return fmt::format(
+        "The log warns of GPU oversubscription, and has {} ranks on {}. It is inferred that they "
+        "share GPUs, since nodes have {} at most.",
+        *run.ranks, counted(*run.nodes, "node"), most_gpus_in_a_node.value);
+  }
+  return std::nullopt;
+}
+
+std::optional<Symptom> inferred_sharing(const Subject& subject) {
+  const auto sign = sign_of_sharing(subject.run);
+  const Routines ported = subject.top_steps_on(Place::device);
+  const double seconds = subject.seconds(ported);
+  if (!sign || seconds < gpu_steps_share * subject.wall()) return std::nullopt;
+  Symptom symptom{
+      .routine = *std::ranges::max_element(ported, {}, &Routine::seconds),
+      .evidence = fmt::format(
+          "{} Steps on the GPU take {}, {} of the run. The log does not say whether MPS was on.",
+          *sign, format_seconds(seconds), subject.percent(seconds)),
+      .advice = one_rank_per_gpu()};
+  if (subject.baseline == nullptr) return symptom;
+
+  double lost = 0;
+  for (const Routine* step : ported) lost += subject.loss(*step).value_or(0);
+  if (!subject.matters(lost)) return std::nullopt;
+  symptom.lost_s = lost;
+  symptom.assumption = "those steps were as fast as in the baseline";
+  return symptom;
+}
+
+/// The exchange is a finding of its own, with other remedies.
+void leave_out_the_exchange(const Subject& subject, Symptom& symptom) {
+  constexpr double worth_naming = 0.05;
+  const double exchange_s = subject.seconds(subject.of_kind(Kind::exchange));
+  if (exchange_s < worth_naming * subject.wall()) return;
+  symptom.evidence +=
+      fmt::format(" Its exchange takes {}, which is not counted here.", format_seconds(exchange_s));
+  symptom.best_case_s = subject.wall() - *symptom.lost_s;
+  symptom.lost_s =
+      symptom.lost_s > exchange_s ? Seconds(*symptom.lost_s - exchange_s) : std::nullopt;
+}
+
+std::optional<Symptom> observed_sharing(const Subject& subject) {
+  const Run& run = subject.run;
+  if (!(run.gpus > 0) || run.ranks <= run.gpus) return std::nullopt;
+  const auto mps = run.details.get(facts::mps);
+  Symptom symptom{.evidence = fmt::format(
+                      "{} ranks share {}{}.", *run.ranks, counted(*run.gpus, "GPU"),
+                      !mps ? "" : (*mps ? ", under MPS" : " without MPS, so they take turns")),
+                  .advice = one_rank_per_gpu()};
+  if (mps != true) symptom.advice.add("If work on the host needs more ranks, start NVIDIA MPS.");
+  if (const Run* twin =
+          fastest_twin(subject, [](const Run& other) { return other.ranks <= other.gpus; })) {
+    auto weighed = weighed_against(*twin, subject, symptom);
+    if (weighed) leave_out_the_exchange(subject, *weighed);
+    return weighed;
+  }
+
+  const double seconds = subject.seconds(subject.top_steps_on(Place::device));
+  if (mps == true || *run.ranks <= harmless_ranks * *run.gpus ||
+      seconds < gpu_steps_share * subject.wall())
+    return std::nullopt;
+  symptom.evidence += fmt::format(
+      " Steps on the GPU take {} of the run. No run with one rank per GPU shows what that costs.",
+      subject.percent(seconds));
+  return symptom;
+}
+
+std::optional<Symptom> look(const Subject& subject) {
+  if (!subject.on_gpu()) return std::nullopt;
+  return subject.run.coverage.sees_bindings ? observed_sharing(subject) : inferred_sharing(subject);
+}
+
+std::vector<LaunchFinding> look_at_node(const Node& node) {
+  const std::string sharing = node.gpu_sharing();
+  if (sharing.empty() || node.gpus_idle() == 0) return {};
+  return {{.evidence = fmt::format("{}, while no rank uses {} of the node's {}.", sharing,
+                                   node.gpus_idle(), node.gpus_present()),
+           .advice = {"Do not set one CUDA_VISIBLE_DEVICES for all ranks: use srun {}. If the "
+                      "other GPUs are not this job's, ask for them." +
+                          binding_caveat(),
+                      {setting::flag("--gpus-per-task", std::int64_t{1})}}}};
+}
+
+}  // namespace
+
+Rule rule() {
+  return {
+      .id = "gpu_oversubscribed",
+      .title = "Too many ranks share a GPU",
+      .meaning =
+          "Without MPS the ranks take turns on the GPU, and each waits for the others' kernels.",
+      .remedy = "Run one rank per GPU, or start NVIDIA MPS.",
+      .detection =
+          "The bindings show the sharing, or the program's count of GPUs suggests it; with a "
+          "baseline, the loss of the inferred sharing must matter. For doctor, ranks share one GPU "
+          "while another is idle.",
+      .thresholds = {harmless_ranks, most_gpus_in_a_node, gpu_steps_share, twin_gain},
+      .look = look,
+      .look_at_node = look_at_node};
+}
+
+}  // namespace gpugap::gpu_oversubscribed

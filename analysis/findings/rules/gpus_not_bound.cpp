@@ -1,0 +1,30 @@
+#include "findings/rule.hpp"
+
+namespace gpugap::gpus_not_bound {
+namespace {
+
+std::vector<LaunchFinding> look_at_node(const Node& node) {
+  const RankSet choosing =
+      node.ranks_where([](const RankView& rank) { return rank.gpus.size() > 1; });
+  if (choosing.size() < 2) return {};
+  return {{.is_problem = false,
+           .evidence = name_ranks(choosing) +
+                       " each see several GPUs. A program that does not choose "
+                       "by its local rank puts them all on the first.",
+           .advice = {"For such a program, use srun {}." + binding_caveat(),
+                      {setting::flag("--gpus-per-task", std::int64_t{1})}}}};
+}
+
+}  // namespace
+
+Rule rule() {
+  return {
+      .id = "gpus_not_bound",
+      .title = "Each rank sees several GPUs",
+      .meaning = "A program that does not choose by its local rank puts all ranks on the first.",
+      .remedy = "For such a program, show each rank only its own GPU.",
+      .detection = "Several ranks of a node see more than one.",
+      .look_at_node = look_at_node};
+}
+
+}  // namespace gpugap::gpus_not_bound

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "findings/evidence/host_work.hpp"
+
+namespace gpugap::too_few_host_cores {
+namespace {
+
+constexpr Limit clearly_slower{
+    3, Unit::factor, "slower per call must the host work be; less can be another processor"};
+constexpr CountLimit fewer_by{
+    2, Unit::factor, "the cores must the CPU run have, or the ranks if the work uses no threads"};
+constexpr Limit threaded_use{1.5, Unit::factor,
+                             "its wall time in CPU time shows that a routine uses threads"};
+
+/// Says why the cores are too few, or nothing if the runs show that they are not.
+std::optional<std::string> core_shortage(const Subject& subject, const Routine& routine) {
+  const Run& run = subject.run;
+  const Run& base = *subject.baseline;
+  if (!run.cores || !base.cores || !run.ranks || !base.ranks)
+    return "That suggests far fewer ranks. With no header to count them, it is an inference.";
+  if (fewer_by * *run.cores <= *base.cores) {
+    return fmt::format("It has {} for that work, against {}.", counted(*run.cores, "core"),
+                       *base.cores);
+  }
+  if (fewer_by * *run.ranks > *base.ranks) return std::nullopt;
+  // The cores that the bindings show were there to be used.
+  if (!run.coverage.sees_bindings && !routine.cpu_s) {
+    return fmt::format("It has {} against {}. It is inferred that {} gains little from their {}.",
+                       counted(*run.ranks, "rank"), *base.ranks, routine.name,
+                       counted(run.threads.value_or(1), "thread"));
+  }
+  const bool one_thread = routine.cpu_s && routine.wall_s
+                              ? *routine.cpu_s < threaded_use * *routine.wall_s
+                              : run.details.holds(facts::serial_host_work);
+  if (!one_thread) return std::nullopt;
+  return fmt::format("It has {} against {}, and {} makes little use of threads.",
+                     counted(*run.ranks, "rank"), *base.ranks, routine.name);
+}
+
+std::string describe_slowdown(const HostWork& work) {
+  constexpr double worth_naming = 0.01;
+  constexpr std::size_t most_named = 12;
+  std::vector<HostPart> slow = work.steps;
+  if (work.split) slow.insert(slow.begin(), *work.split);
+  std::erase_if(slow, [&](const HostPart& part) {
+    return part.routine != work.chief().routine &&
+           (part.slowdown() < clearly_slower || part.lost < worth_naming * work.chief().lost);
+  });
+  Names names;
+  for (const HostPart& part : slow) {
+    if (names.size() < most_named) names.push_back(part.routine->name);
+  }
+  if (slow.size() > most_named) names.push_back(fmt::format("{} more", slow.size() - most_named));
+  const auto [least, most] = std::ranges::minmax(slow, {}, &HostPart::slowdown);
+  std::string range = fmt::format("{:.0f}", least.slowdown());
+  if (const std::string top = fmt::format("{:.0f}", most.slowdown()); top != range)
+    range += " to " + top;
+  return fmt::format("Host work is {} times slower per call than in the CPU run ({}).", range,
+                     join(names, ", "));
+}
+
+std::optional<Symptom> look(const Subject& subject) {
+  const auto work = find_host_work(subject, false);
+  if (!work || work->chief().slowdown() < clearly_slower) return std::nullopt;
+  const auto shortage = core_shortage(subject, *work->chief().routine);
+  if (!shortage) return std::nullopt;
+  Symptom symptom{.routine = work->chief().routine,
+                  .lost_s = work->lost(),
+                  .evidence = describe_slowdown(*work) + " " + *shortage,
+                  .advice = {"", {setting::more(setting::Layout::ranks_per_gpu)}}};
+  // The CPU run is no bound on work that need not stay on the host.
+  if (!work->chief().is_movable()) estimate_best_case(subject, *work, symptom);
+  return symptom;
+}
+
+}  // namespace
+
+Rule rule() {
+  return {.id = "too_few_host_cores",
+          .title = "The host's work has too few cores",
+          .meaning =
+              "A GPU run often has one rank for each GPU, so work that stays on the host has far "
+              "fewer cores than in the CPU run.",
+          .remedy = "Give the host work more cores: more ranks per GPU, or threads.",
+          .detection =
+              "The work of host_fallback is much slower per call than in the CPU run, on fewer "
+              "cores. If the cores are not known, it is an inference.",
+          .thresholds = {clearly_slower, fewer_by, threaded_use, least_gain},
+          .look = look};
+}
+
+}  // namespace gpugap::too_few_host_cores

@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "findings/rule.hpp"
+
+namespace gpugap::unfused_bias {
+namespace {
+
+constexpr Limit share_of_layers{0.2, Unit::share,
+                                "of the convolutions' own time must the addition take"};
+constexpr Limit least_share{0.02, Unit::share, "of the run must it take"};
+
+std::optional<Symptom> look(const Subject& subject) {
+  using facts::routine::separate_bias_s;
+  const auto with_bias = [&](Kind kind) {
+    return subject.calls_where([&](const Routine& call) {
+      return call.kind == kind && call.details.get(separate_bias_s) > 0.0;
+    });
+  };
+  const Routines additions = with_bias(Kind::other);
+  const Routines layers = with_bias(Kind::conv);
+  const double bias_s = std::min(sum_of(layers, separate_bias_s), subject.wall());
+  double layers_s = 0;
+  for (const Routine* layer : layers) layers_s += layer->gpu_s.value_or(0);
+  if (additions.empty() || bias_s < share_of_layers * layers_s ||
+      bias_s < least_share * subject.wall())
+    return std::nullopt;
+  return Symptom{
+      .routine = additions.front(),
+      .lost_s = bias_s,
+      .evidence = fmt::format(
+          "A separate pass adds the bias after the convolutions. It takes {} on the GPU, "
+          "beside their own {}.",
+          format_seconds(bias_s), format_seconds(layers_s)),
+      .assumption = "that pass went entirely"};
+}
+
+}  // namespace
+
+Rule rule() {
+  return {.id = "unfused_bias",
+          .title = "A convolution's bias is added in a pass of its own",
+          .meaning =
+              "The output is read and written once more, which can cost as much as a cheap "
+              "convolution.",
+          .remedy =
+              "Fuse the bias into the convolution or into the next layer. gpugap replay on this "
+              "trace writes a case that measures the ways.",
+          .detection =
+              "A broadcast addition directly follows a convolution, or a case gains by fusing it.",
+          .thresholds = {share_of_layers, least_share, least_gain},
+          .look = look};
+}
+
+}  // namespace gpugap::unfused_bias

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "profile/tally.hpp"
+#include "results/run.hpp"
+
+namespace gpugap::profile {
+
+struct Rank {
+  RankTally tally;
+  double wall_s = 0;
+  double cpu_s = 0;
+  Binding binding;
+};
+
+struct CountersAsked {
+  bool flops = false;
+  bool bytes = false;
+};
+
+/// Fills in the routines, with the figures of ranks[shown], and the table of all ranks.
+void add_routines(Run& run, const std::vector<Rank>& ranks, std::size_t shown, CountersAsked asked);
+
+/// For Source::describe: what follows from routines that were made here.
+void describe(Run& run);
+
+/// Keeps a rank's figures small, where there may be thousands of ranks.
+void drop_minor_shapes(RankTally& rank);
+
+}  // namespace gpugap::profile

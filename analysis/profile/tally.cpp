@@ -1,0 +1,22 @@
+#include "profile/tally.hpp"
+
+namespace gpugap::profile {
+
+Tally& Tally::operator+=(const Tally& other) {
+  for (const auto sum :
+       {&Tally::calls, &Tally::wall_s, &Tally::thread_s, &Tally::first_s, &Tally::repeat_calls,
+        &Tally::repeat_s, &Tally::bytes, &Tally::launches, &Tally::timed, &Tally::unestimated,
+        &Tally::gpu_s, &Tally::gpu_variance, &Tally::bias_launches, &Tally::bias_s}) {
+    this->*sum += other.*sum;
+  }
+  using Sums = KernelCounters;
+  for (const auto sum :
+       {&Sums::samples, &Sums::seconds, &Sums::flops, &Sums::flops_squared, &Sums::bytes,
+        &Sums::bytes_squared, &Sums::compute_floor_s, &Sums::memory_floor_s}) {
+    counters.*sum += other.counters.*sum;
+  }
+  rounds_fp32 = rounds_fp32 || other.rounds_fp32;
+  return *this;
+}
+
+}  // namespace gpugap::profile

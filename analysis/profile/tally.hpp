@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "results/calls.hpp"
+
+// Sums of a program's calls and kernels, whoever recorded them.
+namespace gpugap::profile {
+
+using Group = CallGroup;
+using Use = CallUse;
+
+struct Tally {
+  double calls = 0;
+  double wall_s = 0;    ///< On one timeline.
+  double thread_s = 0;  ///< Summed over threads, without waits.
+  double first_s = 0;
+  double repeat_calls = 0;
+  double repeat_s = 0;
+  double bytes = 0;
+
+  double launches = 0;  ///< Of kernels, copies and graphs.
+  double timed = 0;
+  double unestimated = 0;  ///< Launches of rows of which none was timed.
+  double gpu_s = 0;
+  double gpu_variance = 0;
+  KernelCounters counters{};
+
+  double bias_launches = 0;  ///< Of separate additions of this convolution's bias.
+  double bias_s = 0;
+  bool rounds_fp32 = false;  ///< Its kernels' names say that they do.
+
+  Tally& operator+=(const Tally& other);
+  bool has_gpu_time() const { return launches > unestimated; }
+};
+
+struct CallName {
+  Group group;
+  Use use;
+  std::string name;
+
+  auto operator<=>(const CallName&) const = default;
+};
+
+struct CallTally {
+  bool on_device = false;
+  std::string from, to;  ///< The kinds of memory, for a copy.
+  Tally total;
+  std::map<std::string, Tally> shapes;  ///< The empty one holds the calls without a known shape.
+  bool dropped_shapes = false;
+};
+
+struct RankTally {
+  double overhead_s = 0;
+  std::map<CallName, CallTally> calls;
+  /// What libraries launch, as "KERNEL in CALL". The calls' times hold these.
+  std::map<std::string, Tally> inner;
+  std::map<std::string, std::set<std::string>> facts;
+};
+
+/// Charges the time that the host waited for the device to the routines that it waited for, and
+/// fits the routines into the run.
+void settle_timeline(RankTally& rank, double wall_s);
+
+}  // namespace gpugap::profile

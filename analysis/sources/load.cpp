@@ -1,0 +1,94 @@
+#include "sources/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "source_list.hpp"
+#include "support/listed.hpp"
+
+namespace gpugap {
+namespace {
+
+const std::vector<Source>& sources() {
+  static const std::vector<Source> all = make_each(source_list);
+  return all;
+}
+
+struct File : Contents {
+  std::string label;
+};
+
+/// Where an id stands in two files, those files' ids all say which file they are from.
+Loaded with_unique_ids(std::vector<File> files) {
+  std::map<std::string, int> uses;
+  std::map<std::string, int> base_uses;
+  const auto base_of = [](const File& file) {
+    return std::filesystem::path(file.label).filename().string();
+  };
+  for (const File& file : files) {
+    ++base_uses[base_of(file)];
+    for (const Run& run : file.runs) ++uses[run.id];
+  }
+  Loaded all;
+  std::set<std::string> taken;
+  for (File& file : files) {
+    const bool clashes =
+        std::ranges::any_of(file.runs, [&](const Run& run) { return uses[run.id] > 1; });
+    const std::string base = base_of(file);
+    const std::string prefix = base_uses[base] > 1 ? file.label : base;
+    std::map<std::string, std::string> renamed{{"", ""}};
+    for (Run& run : file.runs) {
+      std::string id = run.id;
+      if (clashes) id = id.starts_with(base) ? prefix + id.substr(base.size()) : prefix + ":" + id;
+      const std::string stem = id;
+      for (int copy = 2; id.empty() || !taken.insert(id).second; ++copy)
+        id = fmt::format("{}~{}", stem, copy);
+      renamed.emplace(run.id, id);
+      run.id = id;
+    }
+    all.files.push_back({file.label, std::move(file.job), {}});
+    all.gaps.insert(all.gaps.end(), file.gaps.begin(), file.gaps.end());
+    for (Run& run : file.runs) {
+      run.loaded_from = file.label;
+      all.files.back().run_ids.push_back(run.id);
+      run.remedy.of = renamed[run.remedy.of];
+      run.remedy.after = renamed[run.remedy.after];
+      all.runs.push_back(std::move(run));
+    }
+  }
+  return all;
+}
+
+File read_any(const std::string& path) {
+  Input input{.path = path};
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::is_directory(path, ignored)) input.stream.emplace(path);
+  const auto source =
+      std::ranges::find_if(sources(), [&](const Source& each) { return each.recognises(input); });
+  File file{source->read(input), input.label()};
+  std::ranges::for_each(file.runs, describe);
+  return file;
+}
+
+}  // namespace
+
+void describe(Run& run) {
+  const auto source = std::ranges::find(sources(), run.source, &Source::name);
+  if (source == sources().end()) {
+    run.passed_over.push_back("the source '" + run.source + "'");
+  } else {
+    source->describe(run);
+  }
+}
+
+Loaded load_files(const Names& paths) {
+  std::vector<File> files(paths.size());
+  std::ranges::transform(paths, files.begin(), read_any);
+  return with_unique_ids(std::move(files));
+}
+
+}  // namespace gpugap

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "results/run.hpp"
+
+namespace gpugap {
+
+struct LoadedFile {
+  std::string label;
+  Parameters job;  ///< Empty for a log.
+  Names run_ids;
+};
+
+struct Loaded {
+  Runs runs;
+  std::vector<LoadedFile> files;
+  Names gaps;  ///< What the files lack, as sentences. Every view says them.
+};
+
+/// The runs of results files, job logs and traces' spool folders, told apart by content, with ids
+/// that are unique among them. "-" is standard input. Throws InputError.
+Loaded load_files(const Names& paths);
+
+/// Adds what its source says of a run. Loading does so; a run that was just measured needs it.
+void describe(Run& run);
+
+}  // namespace gpugap

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "codes/qe.hpp"
+#include "sources/logs/code.hpp"
+
+namespace gpugap::qe {
+
+std::unique_ptr<LogReader> make_output_reader();
+std::unique_ptr<LogReader> make_xml_reader();
+
+/// Works out all that follows from what was printed: how the clocks nest, where they ran, the
+/// resources, and which parameters define the work.
+void interpret(Run& run);
+
+}  // namespace gpugap::qe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "results/run.hpp"
+#include "sources/input_stream.hpp"
+
+namespace gpugap {
+
+/// A FILE of the command line.
+struct Input {
+  std::string path;                   ///< "-" is standard input.
+  std::optional<InputStream> stream;  ///< Absent for a folder.
+
+  const std::string& label() const { return stream ? stream->label() : path; }
+};
+
+/// What one input holds.
+struct Contents {
+  Runs runs;
+  Parameters job;
+  Names gaps;  ///< What it lacks, as sentences.
+};
+
+/// One kind of input, told by its content.
+struct Source {
+  const char* name;  ///< Run::source of the runs that it makes.
+  bool (*recognises)(Input&);
+  /// Throws InputError.
+  Contents (*read)(Input&);
+  /// Sets the coverage, the terms, and the facts that follow from what is stored. It sees every
+  /// run of that name, also one from an earlier release's results file.
+  void (*describe)(Run&);
+};
+
+}  // namespace gpugap

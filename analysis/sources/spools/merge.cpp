@@ -1,0 +1,203 @@
+#include "sources/spools/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "profile/routines.hpp"
+#include "results/facts.hpp"
+#include "sources/spools/rows.hpp"
+#include "support/text.hpp"
+
+namespace gpugap::spools {
+namespace {
+
+using namespace profile;
+
+/// All ranks end together, so the slowest is the one that spends least time waiting in MPI.
+double busy_s(const Rank& rank) {
+  double seconds = rank.wall_s;
+  for (const auto& [name, call] : rank.tally.calls)
+    seconds -= name.group == Group::mpi ? call.total.wall_s : 0;
+  return seconds;
+}
+
+std::string library_of(std::string_view group) {
+  if (group == "fft") return "FFTW or cuFFT";
+  if (group == "blas") return "BLAS";
+  return group == "mpi" ? "MPI" : "cuDNN";
+}
+
+void add_lines(std::set<std::string>& list, const std::string& text, char separator) {
+  for (const std::string_view line : split(text, separator)) {
+    if (!line.empty()) list.emplace(line);
+  }
+}
+
+class Merger {
+ public:
+  void add(const spool::Snapshot& snapshot);
+  /// After at least one snapshot.
+  Run finish();
+
+ private:
+  void note_ending(const spool::Snapshot& snapshot);
+  void add_resources(Run& run) const;
+  void add_blind_spots(Run& run) const;
+
+  Run run_;
+  std::int64_t launched_ = 1;
+  std::vector<Rank> ranks_;
+  std::map<std::string, std::set<std::string>> cores_;  ///< By host.
+  std::map<std::string, std::vector<int>> faults_;
+  std::map<std::string, std::set<std::string>> facts_;
+  std::uint64_t calls_lost_ = 0;
+  CountersAsked asked_;
+};
+
+void Merger::add(const spool::Snapshot& snapshot) {
+  if (ranks_.empty()) {
+    run_ = {.id = snapshot.fact("name"),
+            .name = snapshot.fact("name"),
+            .source = source_name,
+            .program = snapshot.fact("program"),
+            .threads = parse_integer(snapshot.fact("threads"))};
+    if (run_.threads < 1) run_.threads.reset();
+    run_.parameters[arguments_key] = snapshot.fact("arguments");
+    asked_ = {.flops = snapshot.head.flops != 0, .bytes = snapshot.head.bytes != 0};
+  }
+  launched_ = std::max<std::int64_t>(launched_, snapshot.head.ranks);
+  for (const spool::LaneState& lane : snapshot.lanes)
+    launched_ = std::max<std::int64_t>(launched_, lane.ranks);
+  calls_lost_ += snapshot.head.calls_lost;
+  add_lines(facts_["unseen"], snapshot.fact("unseen"), '\n');
+  add_lines(facts_["static"], snapshot.fact("static"), ',');
+  std::set<std::string> cores;
+  add_lines(cores, snapshot.fact("cores"), ',');
+  cores_[snapshot.fact("host")].insert(cores.begin(), cores.end());
+  note_ending(snapshot);
+
+  std::map<int, RankTally> tallies = tally(snapshot);
+  for (auto& [number, counts] : tallies) {
+    Rank rank{.tally = std::move(counts),
+              .wall_s = snapshot.head.wall_s,
+              .binding = {.host = snapshot.fact("host")}};
+    // Where it started the launcher, gpugap's own processors and time are not a rank's.
+    if (tallies.size() == 1) {
+      rank.cpu_s = snapshot.head.cpu_s;
+      rank.binding.cpus = snapshot.fact("cpus");
+      if (!cores.empty()) rank.binding.cores = std::ssize(cores);
+    }
+    for (const auto& [name, values] : rank.tally.facts)
+      facts_[name].insert(values.begin(), values.end());
+    if (const auto gpus = rank.tally.facts.find("gpu"); gpus != rank.tally.facts.end()) {
+      const std::string& gpu = *gpus->second.begin();
+      rank.binding.gpu_uuid = gpu.substr(0, gpu.find(' '));
+      rank.binding.gpu_name = trim(gpu.substr(rank.binding.gpu_uuid.size()));
+    }
+    rank.tally.facts = {};
+    settle_timeline(rank.tally, rank.wall_s);
+    drop_minor_shapes(rank.tally);
+    ranks_.push_back(std::move(rank));
+  }
+}
+
+void Merger::note_ending(const spool::Snapshot& snapshot) {
+  const std::string fault =
+      snapshot.facts.contains("ending") ? snapshot.fact("ending") : "had not ended when last seen";
+  if (!fault.empty()) faults_[fault].push_back(snapshot.head.rank);
+}
+
+void Merger::add_resources(Run& run) const {
+  run.ranks = launched_;
+  for (const Rank& rank : ranks_) run.bindings.push_back(rank.binding);
+  const auto gpus = facts_.find("gpu");
+  if (gpus != facts_.end() || facts_.contains("blind_gpu")) run.device = Device::gpu;
+  if (std::ssize(ranks_) < launched_) return;
+  run.nodes = std::ssize(cores_);
+  for (const auto& [host, cores] : cores_) {
+    if (!cores.empty()) run.cores = run.cores.value_or(0) + std::ssize(cores);
+  }
+  if (gpus != facts_.end()) run.gpus = std::ssize(gpus->second);
+}
+
+void Merger::add_blind_spots(Run& run) const {
+  Names unseen(facts_.at("unseen").begin(), facts_.at("unseen").end());
+  std::set<std::string> groups = facts_.at("static");
+  for (const std::string& group : groups) {
+    unseen.push_back(
+        fmt::format("{}, which is linked statically into the program. Its time is in other rows.",
+                    library_of(group)));
+  }
+  if (run.routines.size() == 1) {
+    unseen.emplace_back(facts_.contains("program")
+                            ? "Any call at all. The program uses none of the traced libraries, "
+                              "links them statically, or "
+                              "was started in a way that drops LD_PRELOAD."
+                            : "Any call at all: the tracer was never loaded. The program is linked "
+                              "statically, or is set-user-ID.");
+    groups.insert(call_group_names.begin(), call_group_names.end() - 1);
+  } else if (launched_ > 1 && run.routine("mpi") == nullptr && groups.insert("mpi").second) {
+    unseen.emplace_back(
+        "MPI. The ranks do not use it, link it statically, or call it by other names.");
+  }
+  if (const auto blind = facts_.find("blind_gpu"); blind != facts_.end()) {
+    unseen.push_back("Kernels, copies and all device times: the program started CUDA, but " +
+                     *blind->second.begin() + ".");
+    groups.insert({"kernel", "copy", "alloc", "sync"});
+  }
+  if (run.routine("cudaGraphLaunch") != nullptr)
+    unseen.emplace_back("The kernels inside CUDA graphs. Each graph is timed as a whole.");
+  if (calls_lost_ > 0)
+    unseen.push_back(
+        fmt::format("{} calls, for want of room for more routines or threads.", calls_lost_));
+  const auto counted_kernel = [](const Routine& routine) {
+    return routine.details.has(facts::routine::counter_samples);
+  };
+  if ((asked_.flops || asked_.bytes) && std::ranges::none_of(run.routines, counted_kernel) &&
+      std::ranges::none_of(
+          unseen, [](const std::string& gap) { return gap.starts_with("Hardware counters"); })) {
+    unseen.emplace_back("Hardware counters: no GPU kernel ran, or none that --kernels matches.");
+  }
+  std::erase_if(groups, [&](const std::string& group) { return run.routine(group) != nullptr; });
+  if (!unseen.empty()) run.details.set(facts::unseen, unseen);
+  if (!groups.empty())
+    run.details.set(facts::unprinted_routines, Names(groups.begin(), groups.end()));
+}
+
+Run Merger::finish() {
+  Run run = std::move(run_);
+  Names faults;
+  for (const auto& [fault, ranks] : faults_) {
+    const std::string others =
+        ranks.size() > 1 ? " and " + counted(std::ssize(ranks) - 1, "other") : "";
+    faults.push_back(launched_ == 1 ? "the program " + fault
+                                    : fmt::format("rank {}{}: {}", ranks[0], others, fault));
+  }
+  if (std::ssize(ranks_) < launched_)
+    faults.push_back(fmt::format("{} of {} ranks were traced", ranks_.size(), launched_));
+  run.reason = join(faults, "; ");
+  if (!faults.empty()) run.status = Status::incomplete;
+
+  const auto shown = std::ranges::max_element(ranks_, {}, busy_s);
+  run.wall_s = std::ranges::max_element(ranks_, {}, &Rank::wall_s)->wall_s;
+  shown->wall_s = *run.wall_s;
+  run.details.set(facts::overhead_s, shown->tally.overhead_s);
+  if (shown->cpu_s > 0) run.details.set(facts::cpu_s, shown->cpu_s);
+  if (launched_ > 1 && std::ssize(ranks_) == launched_)
+    run.details.set(facts::shown_rank, shown - ranks_.begin());
+  add_resources(run);
+  add_routines(run, ranks_, shown - ranks_.begin(), asked_);
+  add_blind_spots(run);
+  return run;
+}
+
+}  // namespace
+
+Run merge(const spool::SpoolFolder& folder) {
+  Merger merger;
+  folder.for_each_snapshot([&](const spool::Snapshot& snapshot) { merger.add(snapshot); });
+  return merger.finish();
+}
+
+}  // namespace gpugap::spools

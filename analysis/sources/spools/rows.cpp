@@ -1,0 +1,136 @@
+#include "sources/spools/rows.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "profile/kernel_names.hpp"
+#include "support/display.hpp"
+#include "support/text.hpp"
+
+namespace gpugap::spools {
+namespace {
+
+using namespace profile;
+using spool::Row;
+
+std::string name_of(const spool::Snapshot& snapshot, const Row& row) {
+  std::string name(snapshot.text_at(row.name));
+  if (name.starts_with("_Z")) {
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (plain) name = plain.get();
+    if (name.starts_with("void ")) name.erase(0, 5);
+  }
+  return name.empty() ? "unnamed" : printable(name);
+}
+
+Tally device_part(const spool::Snapshot& snapshot, const Row& row) {
+  if (row.site != spool::Site::launch) return {};
+  const auto launches = static_cast<double>(row.calls);
+  Tally part{.launches = launches, .timed = row.device.timed(), .counters = row.counters};
+  if (part.timed > 0) {
+    part.gpu_s = row.device.total_s(launches);
+    part.gpu_variance = row.device.total_variance(launches);
+  } else if (row.counters.samples > 0) {
+    part.gpu_s = row.counters.seconds / row.counters.samples * launches;
+  } else {
+    part.unestimated = launches;
+  }
+  part.rounds_fp32 = rounds_fp32(snapshot.text_at(row.name));
+  return part;
+}
+
+Tally host_part(const spool::Snapshot& snapshot, const Row& row) {
+  const auto seconds = [&](std::uint64_t ticks) {
+    return static_cast<double>(ticks) * snapshot.head.seconds_per_tick;
+  };
+  return {.calls = static_cast<double>(row.calls),
+          .thread_s = seconds(row.ticks),
+          .first_s = seconds(row.first_ticks),
+          .repeat_calls = static_cast<double>(row.repeat_calls),
+          .repeat_s = seconds(row.repeat_ticks),
+          .bytes = static_cast<double>(row.bytes)};
+}
+
+/// Each row's own figures, and the device time of what it launched.
+std::vector<Tally> tally_rows(const spool::Snapshot& snapshot) {
+  std::vector<Tally> tallies(snapshot.rows.size());
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const Row& row = snapshot.rows[i];
+    Tally device = device_part(snapshot, row);
+    tallies[i] += host_part(snapshot, row);
+    tallies[i] += device;
+    device.counters = {};  // Counters of some of a call's kernels say nothing of the call.
+    if (row.owner != 0) tallies[row.owner] += device;
+  }
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const std::uint32_t conv = snapshot.rows[i].after;
+    if (conv == 0 || !adds_bias(snapshot.text_at(snapshot.rows[i].name))) continue;
+    tallies[conv].bias_launches += tallies[i].calls;
+    tallies[conv].bias_s += tallies[i].gpu_s;
+    tallies[i].bias_s += tallies[i].gpu_s;
+  }
+  return tallies;
+}
+
+/// A spool names a copy "CALL FROM to TO".
+void read_ends(std::string_view name, CallTally& copy) {
+  const auto words = split(name, ' ');
+  if (words.size() != 4) return;
+  copy.from = words[1];
+  copy.to = words[3];
+}
+
+/// Threads that make the same call are taken to make it side by side, so the busiest gives its
+/// time.
+void put_on_one_timeline(CallTally& call, const std::map<int, double>& by_lane) {
+  double busiest_s = 0;
+  double sum_s = 0;
+  for (const auto& [lane, seconds] : by_lane) {
+    busiest_s = std::max(busiest_s, seconds);
+    sum_s += seconds;
+  }
+  for (auto& [text, shape] : call.shapes)
+    shape.wall_s = sum_s > 0 ? shape.thread_s * busiest_s / sum_s : 0;
+}
+
+}  // namespace
+
+std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
+  // Ranks of its own come only from a launcher that was started under the tracer.
+  const auto rank_of = [&](std::size_t lane) {
+    return snapshot.head.ranks > 1 ? snapshot.head.rank : snapshot.lanes[lane].rank;
+  };
+  std::map<int, RankTally> ranks{{snapshot.head.rank, {}}};
+  for (std::size_t lane = 0; lane < snapshot.lanes.size(); ++lane) {
+    double& overhead_s = ranks[rank_of(lane)].overhead_s;
+    overhead_s = std::max(overhead_s, snapshot.lanes[lane].overhead_s);
+  }
+  const std::vector<Tally> tallies = tally_rows(snapshot);
+  std::map<CallTally*, std::map<int, double>> by_lane;
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    const Row& row = snapshot.rows[i];
+    if (row.name == 0 || (row.calls == 0 && row.use != Use::fact)) continue;
+    RankTally& rank = ranks[rank_of(row.lane)];
+    const std::string name = name_of(snapshot, row);
+    const std::string shape = printable(snapshot.text_at(row.shape));
+    if (row.use == Use::fact) {
+      rank.facts[name].insert(shape);
+    } else if (row.owner != 0) {
+      rank.inner[name + " in " + name_of(snapshot, snapshot.rows[row.owner])] += tallies[i];
+    } else {
+      CallTally& call = rank.calls[{row.group, row.use, name}];
+      call.on_device = call.on_device || row.site != spool::Site::host ||
+                       (tallies[i].launches > 0 && row.group != Group::mpi);
+      if (row.group == Group::copy) read_ends(name, call);
+      call.shapes[shape] += tallies[i];
+      by_lane[&call][row.lane] += tallies[i].thread_s;
+    }
+  }
+  for (const auto& [call, lanes] : by_lane) put_on_one_timeline(*call, lanes);
+  return ranks;
+}
+
+}  // namespace gpugap::spools

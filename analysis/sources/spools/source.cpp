@@ -1,0 +1,35 @@
+#include "sources/source.hpp"
+
+#include "profile/routines.hpp"
+#include "sources/spools/merge.hpp"
+#include "support/error.hpp"
+
+// The folders that killed traces leave behind.
+namespace gpugap::spools {
+namespace {
+
+Contents read(Input& input) {
+  Contents contents;
+  for (const std::string& launch : spool::SpoolFolder::launches_in(input.path))
+    contents.runs.push_back(merge({input.path, launch}));
+  if (contents.runs.empty())
+    throw InputError(input.path + ": is a folder, and holds no spool files of gpugap trace");
+  return contents;
+}
+
+void describe(Run& run) {
+  profile::describe(run);
+  run.coverage.sees_bindings = true;
+  run.terms.noted = {arguments_key};
+}
+
+}  // namespace
+
+Source source() {
+  return {.name = source_name,
+          .recognises = [](Input& input) { return !input.stream; },
+          .read = read,
+          .describe = describe};
+}
+
+}  // namespace gpugap::spools

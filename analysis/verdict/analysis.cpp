@@ -1,0 +1,72 @@
+#include "verdict/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "advice/advisors.hpp"
+#include "compare/reference.hpp"
+#include "findings/diagnose.hpp"
+#include "findings/evidence/ranks.hpp"
+#include "findings/remarks.hpp"
+
+namespace gpugap {
+namespace {
+
+Verdict verdict_on(const Comparison& comparison, const Analysis& analysis) {
+  const Run& base = *comparison.baseline;
+  const Run& candidate = *comparison.candidate;
+  Verdict verdict{comparison, diagnose(candidate, &base, analysis.runs, advisor_for(candidate))};
+  for (const Finding& finding : analysis.of(base).findings) {
+    verdict.warnings.push_back(
+        fmt::format("The baseline is not at its best ({}). {}", finding.id, finding.evidence));
+  }
+  for (const std::string& remark : analysis.of(base).remarks)
+    verdict.warnings.push_back("The baseline " + remark + ".");
+  for (const std::string& remark : analysis.of(candidate).remarks)
+    verdict.warnings.push_back("The candidate " + remark + ".");
+  return verdict;
+}
+
+}  // namespace
+
+Analysis analyse_each(const Runs& runs) {
+  std::map<std::string, std::vector<const Run*>> remedies;
+  for (const Run& run : runs) {
+    if (run.is_remedy()) remedies[run.remedy.of].push_back(&run);
+  }
+  Analysis analysis{runs};
+  for (const Run& run : runs) {
+    const Advisor& advisor = advisor_for(run);
+    analysis.diagnoses.push_back({.findings = diagnose(run, nullptr, runs, advisor),
+                                  .remarks = remarks_on(run, advisor),
+                                  .unchecked = unchecked_in(run),
+                                  .remedies = remedies[run.id],
+                                  .busy_s = busy_seconds(run),
+                                  .lost_cpu_time = lost_cpu_time(run)});
+  }
+  return analysis;
+}
+
+Analysis analyse(const Runs& runs, const std::string& baseline) {
+  const std::vector<const Run*> reference = reference_runs(runs, baseline);
+  const std::vector<Comparison> comparisons =
+      reference.empty() ? compare_all(runs, baseline) : compare_with(reference, runs);
+  Analysis analysis = analyse_each(runs);
+  analysis.crossovers = find_crossovers(comparisons);
+  analysis.scaling = find_scaling(runs);
+  for (const Comparison& comparison : comparisons)
+    analysis.verdicts.push_back(verdict_on(comparison, analysis));
+  return analysis;
+}
+
+std::int64_t LaunchAnalysis::problems() const {
+  return std::ranges::count(findings, true, &LaunchFinding::is_problem);
+}
+
+LaunchAnalysis analyse(const LaunchSurvey& survey) {
+  return {survey, diagnose(survey), unchecked_in(survey)};
+}
+
+}  // namespace gpugap

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "sources/load.hpp"
+#include "verdict/analysis.hpp"
+
+// Reasons to fail a pipeline. Each is empty if all is well.
+namespace gpugap {
+
+/// Runs that are missing or failed.
+Names shortcomings(const Loaded& loaded);
+Names missing_array_tasks(const Loaded& loaded);
+/// Ratios over `limit`, or absent.
+Names regressions(const Analysis& analysis, const std::string& baseline, double limit);
+
+}  // namespace gpugap

@@ -1,0 +1,29 @@
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "report/catalogue_page.hpp"
+#include "support/error.hpp"
+
+namespace gpugap {
+
+Command explain_command() {
+  struct ExplainArguments {
+    Names ids;
+    std::string format;
+  };
+  const auto given = std::make_shared<ExplainArguments>();
+  return {
+      .name = "explain",
+      .summary = "Say what a finding means, what mends it, and how it is detected",
+      .example = "gpugap explain host_fallback",
+      .options = {{"FINDING", &given->ids, "", "Its id; with none, all are listed"},
+                  {"--format", &given->format, "", "How to print it", false, {"text", "markdown"}}},
+      .run = [given](const Invocation&) {
+        Document out = given->ids.empty() ? list_findings() : Document();
+        for (const std::string& id : given->ids) out.append(explain_finding(id));
+        print_result((given->format == "markdown" ? to_markdown : to_text)(out));
+        return exit_ok;
+      }};
+}
+
+}  // namespace gpugap

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <optional>
+#include <system_error>
+
+#include "support/error.hpp"
+#include "support/parameters.hpp"
+
+namespace gpugap {
+
+/// The program could not be started.
+struct StartError : SystemError {
+  StartError(const std::string& program, int cause)
+      : SystemError("cannot start " + program + ": " + std::generic_category().message(cause)),
+        is_missing(cause == ENOENT) {}
+
+  bool is_missing;
+};
+
+struct Ending {
+  int wait_status = 0;
+  double cpu_s = 0;
+  int told_to_stop = 0;  ///< The signal that asked it to, as at a time limit.
+
+  /// Empty if it ended well. Continues "the program ...".
+  std::string fault() const;
+  /// Ends this process in the same way, or returns the exit status to give.
+  int imitate() const;
+};
+
+/// The program, with this process standing in for it. From here on, signals come only to wait().
+class Child {
+ public:
+  /// Throws StartError.
+  explicit Child(const Names& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Returns early if a signal comes.
+  std::optional<Ending> wait(double seconds);
+
+ private:
+  void start_witness();
+  bool witness_got(int signal) const;
+  void pass_on(const siginfo_t& signal);
+
+  sigset_t awaited_{};
+  pid_t program_ = 0;
+  pid_t witness_ = -1;
+  int to_witness_ = -1;
+  int told_to_stop_ = 0;
+};
+
+}  // namespace gpugap

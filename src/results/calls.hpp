@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+// The terms in which a program's calls are counted, whoever records them. The preloaded library
+// uses them too, and their values are in spool files.
+namespace gpugap {
+
+enum class CallGroup : std::uint8_t { fft, blas, conv, mpi, kernel, copy, alloc, sync, other };
+inline constexpr std::array call_group_names{"fft",  "blas",  "conv", "mpi",  "kernel",
+                                             "copy", "alloc", "sync", "other"};
+
+enum class CallUse : std::uint8_t {
+  work,
+  eigensolver,
+  plan,
+  release,  ///< Frees memory or a plan.
+  setup,
+  range,  ///< Named by the program, around other rows.
+  fact,   ///< No routine: its name and its shape are a key and a value.
+};
+
+/// Sums over the launches whose hardware counters were read.
+struct KernelCounters {
+  double samples;
+  double seconds;
+  double flops;
+  double flops_squared;
+  double bytes;
+  double bytes_squared;
+  double compute_floor_s;  ///< At the peak rates of the units that did the operations.
+  double memory_floor_s;
+};
+
+}  // namespace gpugap

@@ -1,0 +1,224 @@
+#include "supervisor/session.hpp"
+
+#include <fmt/format.h>
+#include <regex.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "process/child.hpp"
+#include "process/environment.hpp"
+#include "results/facts.hpp"
+#include "results/results_store.hpp"
+#include "spool/folder.hpp"
+#include "supervisor/shared_region.hpp"
+#include "supervisor/static_links.hpp"
+#include "supervisor/surroundings.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gpugap::trace {
+namespace {
+
+double clock_s() { return 1e-9 * static_cast<double>(spool::nanoseconds()); }
+
+spool::Settings settings_of(const Request& request) {
+  const auto bit = [](bool on) { return static_cast<std::uint8_t>(on ? 1 : 0); };
+  spool::Settings settings{.every_launch = bit(request.every_launch),
+                           .flops = bit(request.flops),
+                           .bytes = bit(request.bytes)};
+  if (request.kernels.empty()) return settings;
+  if (!request.flops && !request.bytes)
+    throw InputError("--kernels chooses the kernels for --metrics, which is not given");
+  if (request.kernels.size() >= settings.kernels.size())
+    throw InputError(fmt::format("--kernels: longer than the limit of {} characters",
+                                 settings.kernels.size() - 1));
+  regex_t compiled;
+  if (const int error = regcomp(&compiled, request.kernels.c_str(), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 200> cause{};
+    regerror(error, &compiled, cause.data(), cause.size());
+    throw InputError(fmt::format("--kernels {}: {}", request.kernels, cause.data()));
+  }
+  regfree(&compiled);
+  request.kernels.copy(settings.kernels.data(), request.kernels.size());
+  return settings;
+}
+
+/// The program, and whatever its arguments or its standard streams may name.
+Names files_of(const Names& command) {
+  Names files{"-", "/dev/stdout", "/dev/stderr"};
+  for (const std::string& word : command) {
+    files.push_back(word);
+    if (const auto equals = word.find('='); equals != std::string::npos)
+      files.push_back(word.substr(equals + 1));
+  }
+  const std::string folders = contains(command[0], "/") ? "" : environment("PATH");
+  for (const std::string_view folder : split(folders, ':'))
+    files.push_back(std::filesystem::path(folder) / command[0]);
+  return files;
+}
+
+bool holds_results(const std::filesystem::path& file) {
+  try {
+    decode_results(read_file(file, max_results_bytes), file);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+class Session {
+ public:
+  explicit Session(const Request& request)
+      : request_(request),
+        region_(settings_of(request)),
+        launch_(launch_name(rank_)),
+        // Whether it may be replaced depends on the other ranks.
+        output_({.name = request.output,
+                 .may_replace = true,
+                 .inputs = files_of(request.command),
+                 .why_no_stream = "the ranks meet beside it, while the streams are the program's",
+                 .writers = launch_}),
+        folder_(output_.path().string() + ".spool", launch_),
+        facts_(describe_binding()) {
+    check_output();
+    facts_["unseen"] = arrange_preload(region_.address());
+    facts_["name"] = std::filesystem::path(request.output).stem();
+    facts_["program"] = std::filesystem::path(request.command[0]).filename();
+    facts_["arguments"] = shell_command({request.command.begin() + 1, request.command.end()});
+    folder_.store(snapshot(true));
+  }
+
+  /// Throws StartError.
+  Ending run() {
+    Ending ending;
+    try {
+      ending = watch();
+    } catch (const StartError&) {
+      folder_.forget(rank_.rank);
+      throw;
+    }
+    try {
+      finish(ending);
+    } catch (const std::exception& error) {
+      request_.say(error.what());
+      if (folder_.rank_states().size() > 0) advise_import();
+    }
+    return ending;
+  }
+
+ private:
+  void check_output() const {
+    std::set<std::string> others = spool::SpoolFolder::launches_in(folder_.path());
+    if (!folder_.rank_states().has(rank_.rank)) others.erase(launch_);
+    if (!others.empty() && !request_.force) {
+      throw InputError(
+          fmt::format("{0}: holds a trace that is still running or was killed; keep it with "
+                      "'gpugap import {0} -o FILE.h5' "
+                      "and remove it, or replace it with --force",
+                      folder_.path().string()));
+    }
+    // Ranks that finished before this one started have saved what there was.
+    if (!request_.force && folder_.rank_states().done.empty()) refuse_to_replace(request_.output);
+  }
+
+  spool::Snapshot snapshot(bool open_calls) const {
+    spool::Snapshot taken = region_.snapshot(open_calls);
+    taken.head.rank = rank_.rank;
+    taken.head.ranks = rank_.ranks;
+    taken.head.wall_s = start_s_ > 0 ? clock_s() - start_s_ : 0;
+    taken.facts = facts_;
+    return taken;
+  }
+
+  /// Saves often enough that a SIGKILL loses about a twentieth of the run.
+  Ending watch() {
+    constexpr double longest_s = 60;
+    const double shortest_s = std::clamp(0.005 * rank_.ranks, 0.5, longest_s);
+    start_s_ = clock_s();
+    Child child(request_.command);
+    for (double saving_s = 0;;) {
+      const double pause_s =
+          std::clamp(std::max((clock_s() - start_s_) / 20, 200 * saving_s), shortest_s, longest_s);
+      if (const auto ending = child.wait(pause_s)) {
+        last_ = snapshot(!ending->fault().empty());
+        return *ending;
+      }
+      const double before_s = clock_s();
+      try {
+        folder_.store(snapshot(true));
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last try reports it.
+      }
+      saving_s = clock_s() - before_s;
+    }
+  }
+
+  void finish(const Ending& ending) {
+    last_.head.cpu_s = ending.cpu_s;
+    last_.facts["ending"] = ending.fault();
+    last_.facts["static"] = static_groups_in(last_);
+    folder_.store(last_);
+    // After a crash the launcher may kill the others at any moment, so there must be a file at
+    // once.
+    if (!folder_.rank_states().running.empty() &&
+        (ending.fault().empty() || !folder_.claim("early")))
+      return;
+
+    constexpr int most_tries = 3000;
+    constexpr useconds_t pause = 20'000;
+    for (int tries = 0;
+         tries < most_tries && !folder_.claim("merge") && folder_.rank_states().size() > 0; ++tries)
+      usleep(pause);
+    const spool::SpoolFolder::RankStates rank_states = folder_.rank_states();
+    const bool all_done = std::ssize(rank_states.done) >= rank_.ranks;
+    if (rank_states.size() > 0) save(request_.merge(folder_), all_done);
+    all_done ? folder_.clear() : folder_.release("merge");
+  }
+
+  void save(const Run& run, bool all_done) const {
+    // The program may have made a file of that name.
+    if (!request_.force && !holds_results(output_.path())) refuse_to_replace(request_.output);
+    write_results(output_, {.job = request_.job, .runs = {run}});
+    const std::string& file = request_.output;
+    if (!all_done) {
+      request_.say(fmt::format("stored the trace so far in {}", file));
+      return advise_import();
+    }
+    request_.say(fmt::format("stored the trace of {} in {}{}", counted(*run.ranks, "rank"), file,
+                             run.reason.empty() ? "" : ", as incomplete: " + run.reason));
+    for (const std::string& gap : run.details.get(facts::unseen).value_or(Names()))
+      request_.say("not seen: " + gap);
+  }
+
+  void advise_import() const {
+    request_.say(
+        fmt::format("if {} is left after the job, 'gpugap import' takes in all that it holds",
+                    folder_.path().string()));
+  }
+
+  const Request& request_;
+  LaunchedAs rank_ = launched_as();
+  SharedRegion region_;
+  std::string launch_;
+  OutputFile output_;
+  spool::SpoolFolder folder_;
+  std::map<std::string, std::string> facts_;
+  double start_s_ = 0;
+  spool::Snapshot last_;
+};
+
+}  // namespace
+
+int trace_program(const Request& request) {
+  try {
+    // The session must end first, since imitating a crash runs no destructor.
+    const Ending ending = Session(request).run();
+    return ending.imitate();
+  } catch (const StartError& error) {
+    request.say(error.what());
+    return error.is_missing ? 127 : 126;
+  }
+}
+
+}  // namespace gpugap::trace

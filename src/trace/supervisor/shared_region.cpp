@@ -1,0 +1,100 @@
+#include "supervisor/shared_region.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <system_error>
+
+#include "support/error.hpp"
+
+namespace gpugap::trace {
+namespace {
+
+/// Linux takes the cycle counter for its clock only if it is steady, and the same on all cores.
+bool trusts_cycle_counter() {
+  std::string source;
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+  return source == "tsc";
+}
+
+void prepare_lanes(spool::Region& region) {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  for (spool::Lane& lane : region.lanes) pthread_mutex_init(&lane.held, &attributes);
+  pthread_mutexattr_destroy(&attributes);
+}
+
+}  // namespace
+
+SharedRegion::SharedRegion(const spool::Settings& settings)
+    : name_(fmt::format("gpugap-{}-{}", getpid(), spool::nanoseconds())),
+      file_(memfd_create(name_.c_str(), MFD_CLOEXEC)),
+      settings_(settings) {
+  void* memory = MAP_FAILED;
+  if (file_ >= 0 && ftruncate(file_, sizeof *region_) == 0)
+    memory = mmap(nullptr, sizeof *region_, PROT_READ | PROT_WRITE, MAP_SHARED, file_, 0);
+  if (memory == MAP_FAILED)
+    throw SystemError("cannot share memory with the program: " +
+                      std::generic_category().message(errno));
+  region_ = static_cast<spool::Region*>(memory);
+
+  settings_.cycle_counter = trusts_cycle_counter() ? 1 : 0;
+  spool::nanoseconds();  // The first call is slow.
+  start_ns_ = spool::nanoseconds();
+  start_ticks_ = spool::ticks(settings_);
+  region_->rows_used = region_->text_used = 1;
+  prepare_lanes(*region_);
+  // Good enough for the program's choices. Each snapshot measures it again, over the whole run.
+  constexpr useconds_t calibration = 500;
+  usleep(calibration);
+  settings_.seconds_per_tick = snapshot(false).head.seconds_per_tick;
+  region_->settings = settings_;
+}
+
+SharedRegion::~SharedRegion() {
+  munmap(region_, sizeof *region_);
+  close(file_);
+}
+
+std::string SharedRegion::address() const { return name_ + ":" + path_of_descriptor(file_); }
+
+spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
+  const double seconds = 1e-9 * static_cast<double>(spool::nanoseconds() - start_ns_);
+  const std::uint64_t now = spool::ticks(settings_);
+  spool::Snapshot copy{
+      .head = {.seconds_per_tick = seconds / static_cast<double>(now - start_ticks_),
+               .calls_lost = region_->calls_lost,
+               .flops = settings_.flops,
+               .bytes = settings_.bytes}};
+  // In this order, since a row's lane and text are there before it is.
+  const auto used = [](std::uint32_t& count, std::uint32_t most) {
+    return std::min(std::atomic_ref(count).load(), most);
+  };
+  copy.rows.assign(region_->rows.begin(),
+                   region_->rows.begin() + used(region_->rows_used, spool::max_rows));
+  copy.text.assign(region_->text.data(), used(region_->text_used, spool::max_text));
+  for (const spool::Lane& lane : region_->lanes) {
+    copy.lanes.push_back({lane.rank, lane.ranks, lane.overhead_s});
+    const std::uint32_t open = lane.open_row;
+    const std::uint64_t since = lane.open_since;
+    if (open_calls && open != 0 && open < copy.rows.size() && since < now)
+      copy.rows[open].ticks += now - since;
+  }
+  while (!copy.lanes.empty() && copy.lanes.back().ranks == 0) copy.lanes.pop_back();
+  spool::drop_bad_rows(copy);
+  return copy;
+}
+
+std::string path_of_descriptor(int file) {
+  // Not getpid(): /proc may belong to another namespace of process ids.
+  std::error_code no_proc;
+  return fmt::format("/proc/{}/fd/{}",
+                     std::filesystem::read_symlink("/proc/self", no_proc).string(), file);
+}
+
+}  // namespace gpugap::trace
