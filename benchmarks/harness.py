@@ -56,7 +56,7 @@ def median_seconds(call: Callable[[], object]) -> float:
 
 
 def in_turns(ways: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """Each way's median. They take turns, since a machine's speed wanders."""
+    """Each way's median. They take turns, since a machine's speed drifts."""
     times = [{name: way() for name, way in ways.items()} for _ in range(rounds)]
     return {name: statistics.median(each[name] for each in times) for name in ways}
 

@@ -44,7 +44,7 @@ def nsight_systems(folder: Path) -> dict[str, list[object]]:
 def overheads(
     folder: Path, rounds: int, length: int, repeats: int, others: dict[str, list[object]]
 ) -> list[list[str]]:
-    """The ways take turns, since the host's speed wanders."""
+    """The ways take turns, since the host's speed drifts."""
     ways = {"bare": [], "gpugap trace": tracer(folder), **others}
     turns = [
         {

@@ -23,11 +23,9 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
 Finding::Fix measured_fix(const Measured& measured, const Run& variant);
 
 inline constexpr Limit least_gain{
-    0.15, Unit::share,
-    "of the run before it must a measured remedy save, to be the evidence itself"};
+    0.15, Unit::share, "the least saving by a measured remedy that is evidence by itself"};
 inline constexpr Limit least_known_gain{
-    0.05, Unit::share,
-    "saved by a measured remedy is enough where the cause is also known in another way"};
+    0.05, Unit::share, "the least measured saving, where the cause is also known in another way"};
 
 /// Whether a try that helped is evidence enough for its finding.
 struct Proof {

@@ -12,9 +12,9 @@ namespace gpugap {
 using Routines = std::vector<const Routine*>;
 
 inline constexpr Limit matters_if_behind{
-    0.05, Unit::share, "of a run that loses to its baseline is a loss that matters"};
+    0.05, Unit::share, "the least loss that matters, in a run that loses to its baseline"};
 inline constexpr Limit matters_otherwise{0.15, Unit::share,
-                                         "of any other run is a loss that matters"};
+                                         "the least loss that matters in any other run"};
 
 /// A timed run, as a rule sees it. Rules ask it for kinds, roles and places, never for names.
 struct Subject {

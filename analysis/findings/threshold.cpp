@@ -11,6 +11,7 @@ std::string with_unit(double value, Unit unit) {
     case Unit::factor: return fmt::format("{:g}x", value);
     case Unit::bytes: return fmt::format("{:g} KiB", value / 1024);
     case Unit::seconds:
+      if (value >= 1e-3 && value < 0.1) return fmt::format("{:g} ms", 1e3 * value);
       return value < 1e-3 ? fmt::format("{:g} us", 1e6 * value) : fmt::format("{:g} s", value);
     case Unit::count: break;
   }

@@ -12,7 +12,7 @@ template <class T>
 struct Threshold {
   T value;
   Unit unit;
-  const char* meaning;  ///< Continues the value: "5% ...".
+  const char* meaning;
 
   constexpr operator T() const { return value; }
 };

@@ -22,7 +22,7 @@ using Settings = std::vector<Setting>;
 
 namespace setting {
 
-enum class Layout { nodes, ranks, ranks_per_gpu, threads, gpus, mps };
+enum class Layout { ranks, ranks_per_gpu, threads, gpus, mps };
 
 Setting launch(Layout what, Value value);
 Setting more(Layout what);

@@ -1,6 +1,19 @@
+import os
+from pathlib import Path
+
 import pytest
 from helpers import Job
 from slurm import FFT, running_cluster
+
+
+def pytest_runtest_logreport(report):
+    """scripts/test --strict holds the reasons against tests/expected_skips."""
+    if report.skipped and (log := os.environ.get("GPUGAP_SKIP_LOG")):
+        with Path(log).open("a") as reasons:
+            print(report.longrepr[2].removeprefix("Skipped: "), file=reasons)
+
+
+pytest_collectreport = pytest_runtest_logreport
 
 
 @pytest.fixture

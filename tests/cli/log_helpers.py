@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import re
 
 from helpers import DATA, assert_adds_up, by, compare, show
@@ -47,6 +49,8 @@ def said(sentences, *parts):
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "gzip": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode()),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "bom": lambda text: "\ufeff" + text.lstrip(),
     "collapsed": lambda text: re.sub(" +", " ", text),

@@ -1,9 +1,13 @@
 """Quantum ESPRESSO's logs, as the program writes them and as people bring them."""
 
+import gzip
+import io
 import json
+import lzma
 import re
 import resource
 import subprocess
+import zipfile
 
 import pytest
 from helpers import CPU_TABLE, GPU_TABLE, GPUGAP, SANITIZED, by, compare, gpugap, show
@@ -142,7 +146,24 @@ def test_unreadable_input_names_its_cause():
     assert "stdin:3: this clock line" in refusal(b"\n\nfft : 40,10s CPU 76,07s WALL ( 12 calls)")
     block = b'<timing_info>\n<total label="PWSCF">\n<wall>1,5</wall>'
     assert "stdin:3: these times have a comma" in refusal(block)
-    assert "compressed with xz" in refusal(b"\xfd7zXZ\0")
+    assert "damaged or cut short" in refusal(lzma.compress(LOG.encode())[:-40])
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as folder:
+        folder.writestr("pw.out", LOG)
+    assert "a zip archive; unpack it first" in refusal(archive.getvalue())
+
+
+def test_a_gzip_that_is_cut_short_reads_up_to_the_cut():
+    packed = gzip.compress(LOG.encode())
+    assert show("-", stdin=packed[:-8]) == show("-", stdin=packed)
+
+
+@pytest.mark.parametrize("joint", ["\n", "", "\n<snip>\n<a@b.org> </c>\n"])
+def test_an_xml_block_reads_however_it_is_quoted_or_interrupted(joint):
+    tags = ["<timing_info>", "<total label='PWSCF'>", "<wall>9.5</wall>", "</total>"]
+    tags += ['<partial calls = "3" label="a&amp;b">', "<wall> 2.5 </wall>", "</partial>"]
+    (run,) = show("-", stdin=joint.join([*tags, "</timing_info>"]).encode())
+    assert (run["status"], run["program"], run["wall_s"]) == ("ok", "PWSCF", 9.5)
+    assert [(r["name"], r["calls"], r["wall_s"]) for r in run["routines"]] == [("a&b", 3, 2.5)]
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more memory than the cap")

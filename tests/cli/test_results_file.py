@@ -118,3 +118,20 @@ def test_other_files_are_refused_by_name(tmp_path):
     assert "no gpugap results file" in refusal(lambda file: file.attrs.pop("format_version"))
     assert "declares more values than the file holds" in refusal(inflate)
     assert "cut short" in gpugap("show", "-", stdin=VDW.read_bytes()[:9000], status=2).stderr
+
+
+def test_what_a_later_release_adds_is_passed_over_with_a_note(tmp_path):
+    later = shutil.copy(VDW, tmp_path / "later.h5")
+    with h5py.File(later, "r+") as file:
+        routines = file["runs/000000/routines"]
+        kinds = list(routines["kind"].asstr())
+        del routines["kind"]
+        routines["kind"] = np.array(["io", *kinds[1:]], dtype=h5py.string_dtype())
+        routines["energy_j"] = np.zeros(len(kinds))
+        file["runs/000001"].attrs["source"] = "oracle"
+        file["runs/000002"].attrs["device"] = "fpga"
+    first, second, third, *_ = show(later)
+    assert (first["wall_s"], first["routines"][0]["kind"]) == (show(VDW)[0]["wall_s"], "other")
+    assert "the kind 'io', the column energy_j" in first["remarks"][0]
+    assert "the source 'oracle'" in second["remarks"][0]
+    assert (third["status"], "'fpga'" in third["reason"]) == ("incomplete", True)

@@ -102,8 +102,8 @@ def test_ranks_take_their_gpus_by_local_rank(job):
     )
     job.run(text, "--no-remedies", ranks=3, fake={"FAKE_GPUS": "2"})
     with h5py.File(job.output) as file:
-        seats = [list(run["ranks/gpu_uuid"].asstr()) for run in file["runs"].values()]
-    assert seats == [["0", "1"], ["0", "1", "0"]]
+        bindings = [list(run["ranks/gpu_uuid"].asstr()) for run in file["runs"].values()]
+    assert bindings == [["0", "1"], ["0", "1", "0"]]
 
 
 def test_remedies_are_measured_one_on_top_of_another(job):

@@ -22,7 +22,7 @@ def runs_in(slurm, name):
     return by("id", show(slurm.folder / name))
 
 
-def seats(run, key):
+def bindings(run, key):
     return [rank[key] for rank in run["by_rank"]]
 
 
@@ -38,9 +38,9 @@ def test_one_fft_spreads_over_both_nodes_and_their_gpus(slurm):
     cpu, gpu = runs_in(slurm, f"gpugap-{job}.h5").values()
     for run in cpu, gpu:
         assert (run["verified"], run["nodes"], run["ranks"]) == (True, 2, 4)
-        assert seats(run, "host") == ["n1", "n1", "n2", "n2"]
+        assert bindings(run, "host") == ["n1", "n1", "n2", "n2"]
         assert by("name", run["routines"])["MPI_Alltoallv"]["calls"] == 2
-    assert seats(gpu, "gpu_uuid") == ALL_GPUS
+    assert bindings(gpu, "gpu_uuid") == ALL_GPUS
     recorded = {"slurm_job_id": job, "slurm_job_partition": "gpus", "slurm_job_nodelist": "n[1-2]"}
     assert recorded.items() <= cpu["details"].items()
     with h5py.File(slurm.folder / f"gpugap-{job}.h5") as file:
@@ -68,13 +68,13 @@ def test_a_gpu_job_that_finds_no_gpu_fails(slurm):
 def test_one_rank_works_on_each_gpu_however_slurm_shows_them(slurm, options, expected):
     slurm.call(*SRUN, *options, WITH_FAKE_GPUS, "run", "case.toml", "--side", "gpu")
     (run,) = runs_in(slurm, "case.h5").values()
-    assert (seats(run, "gpu_uuid"), run["gpus"]) == (expected, len(expected))
+    assert (bindings(run, "gpu_uuid"), run["gpus"]) == (expected, len(expected))
 
 
 def test_mpirun_in_an_allocation_places_ranks_without_slurms_local_id(slurm):
     line = f"mpirun --bind-to none '{WITH_FAKE_GPUS}' run case.toml --side gpu"
     slurm.finish(slurm.submit("-N2", "--ntasks-per-node=2", "--gpus-per-node=2", "--wrap", line))
-    assert seats(runs_in(slurm, "case.h5")["gpu"], "gpu_uuid") == ALL_GPUS
+    assert bindings(runs_in(slurm, "case.h5")["gpu"], "gpu_uuid") == ALL_GPUS
 
 
 def test_threads_follow_an_allocation_that_does_not_confine_them(slurm):
@@ -154,7 +154,7 @@ def test_the_scripts_for_one_gpu_node_run_as_they_are(slurm):
     assert "MPS is absent" in slurm.finish(shared)
     for job, indices in (bound, "01"), (shared, "0101"):
         gpu = runs_in(slurm, f"gpugap-{job}.h5")["gpu"]
-        assert "".join(uuid[-1] for uuid in seats(gpu, "gpu_uuid")) == indices
+        assert "".join(uuid[-1] for uuid in bindings(gpu, "gpu_uuid")) == indices
 
 
 def submit_with_ranks_that_run(slurm, code):

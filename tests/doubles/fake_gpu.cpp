@@ -7,6 +7,7 @@
 
 #include "backends/cpu/backend.hpp"
 #include "platform/host.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -68,7 +69,7 @@ class FakePlan final : public FftPlan {
   void execute(Direction direction, void* in, void* out) override {
     constexpr int calls_before_throwing = 3;
     if (fault_ == "throw" && ++calls_ > calls_before_throwing)
-      throw std::runtime_error("the fake GPU fell over");
+      throw VendorError("copy", "the fake GPU fell over");
     const Access access;
     const bool forward = direction == Direction::forward;
     // The wrong sign in both directions: a round trip alone would pass.
@@ -106,7 +107,7 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
   }
 
   void synchronize() override {
-    if (ruined_) throw std::runtime_error("an illegal memory access was encountered");
+    if (ruined_) throw VendorError("synchronize", "an illegal memory access was encountered");
   }
 
   void upload(void* to, const void* host, std::size_t bytes) override {
@@ -140,7 +141,7 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
         [&] { CpuBackend::reduce(values, count - (fault_ == "last_element" ? 1 : 0), result); });
   }
   std::unique_ptr<ConvPlan> plan_convolution(const ConvShape& /*shape*/) override {
-    if (fault_ == "throw") throw std::runtime_error("the fake library refuses it");
+    if (fault_ == "throw") throw VendorError("plan", "the fake library refuses it");
     return nullptr;
   }
   bool is_fast_in(Precision precision, bool /*convolution*/) override {
@@ -187,7 +188,7 @@ class FakeProvider final : public GpuProvider {
       for (const std::string_view uuid : split(listed, ',')) {
         if (!uuid.empty()) gpus.push_back({std::string(uuid), "fake"});
       }
-      if (gpus.empty()) throw std::runtime_error("no GPU is visible to this job");
+      if (gpus.empty()) throw UnavailableError("no GPU is visible to this job");
       return gpus;
     }
     for (int i = 0; i < static_cast<int>(setting("FAKE_GPUS", 1)); ++i)

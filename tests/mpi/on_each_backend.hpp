@@ -6,6 +6,7 @@
 #include "backends/gpu_module.hpp"
 #include "cases/run_list.hpp"
 #include "doubles/fake_gpu.hpp"
+#include "support/error.hpp"
 #include "workloads/common/workload.hpp"
 #include "workloads/specs.hpp"
 
@@ -23,7 +24,7 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
       Backend*& gpu = opened[GetParam()];
       if (gpu == nullptr) gpu = provider.open(provider.list().at(0).uuid).release();
       gpu_ = gpu;
-    } catch (const std::runtime_error& error) {
+    } catch (const Error& error) {
       GTEST_SKIP() << error.what();
     }
   }

@@ -109,7 +109,7 @@ TEST_F(Checkup, AGpuIsFarOnlyOnTheOtherSocket) {
   add("6-9", "d");
   EXPECT_EQ(found(), Names{"numa_misplaced"});
   EXPECT_NE(observations[0].evidence.find(
-                "for rank 1: rank 1 runs on socket 0, and its GPU hangs on socket 1"),
+                "for rank 1: rank 1 runs on socket 0, and its GPU is attached to socket 1"),
             std::string::npos);
 }
 

@@ -40,7 +40,7 @@ TEST(Text, CountsATerminalsColumns) {
 }
 
 TEST(Text, PrintableDropsWhatSteersATerminal) {
-  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xff \u00e9"), "a?[2J???? \u00e9");
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xff \u00e9"), "a?[2J??? \u00e9");
 }
 
 TEST(Encoding, GivesTheSameTextHoweverItIsCutIntoPieces) {

@@ -7,7 +7,7 @@ namespace gpugap {
 
 inline constexpr Limit twin_gain{
     0.15, Unit::share,
-    "of the run must be saved by the same case in a layout that is not crowded, if there is one"};
+    "the least saving by the same case in a layout that is not crowded, if there is one"};
 
 /// How the run's threads outnumber the hardware threads that they may run on, if they do.
 std::optional<std::string> crowded_cpus(const Run& run);

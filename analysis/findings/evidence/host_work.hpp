@@ -5,13 +5,13 @@
 // Work that a GPU run leaves on the host.
 namespace gpugap {
 
-inline constexpr Limit host_share_alone{
-    0.2, Unit::share,
-    "of the run on the host is enough with no CPU time to compare, or if an option moves the work"};
+inline constexpr Limit host_share_alone{0.2, Unit::share,
+                                        "the least share of the run on the host, if there is no "
+                                        "CPU time to compare or an option moves the work"};
 inline constexpr Limit host_calls_share{
-    0.05, Unit::share, "of the calls of a routine that also runs on the GPU must be on the host"};
+    0.05, Unit::share, "the least share of host calls, in a routine that also runs on the GPU"};
 inline constexpr Limit host_time_share{0.1, Unit::share,
-                                       "of that routine's time must be on the host"};
+                                       "the least share of that routine's time on the host"};
 
 /// The calls of one routine that ran on the host.
 struct HostPart {

@@ -59,7 +59,7 @@ std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, doub
 }
 
 bool is_shorter_than(const Routine& call, double seconds) {
-  return call.calls >= countless_calls && call.gpu_s &&
+  return call.calls >= many_calls && call.gpu_s &&
          *call.gpu_s < seconds * static_cast<double>(*call.calls);
 }
 

@@ -5,8 +5,8 @@
 // Time that goes into moving data or preparing work.
 namespace gpugap {
 
-inline constexpr CountLimit several_calls{
-    10, Unit::count, "repeats show that a cost of a whole program comes again and again"};
+inline constexpr CountLimit several_calls{10, Unit::count,
+                                          "the fewest repeats that count, in a whole program"};
 
 /// The time in `routines`, costliest first, if it is that share of the run. `what` is continued
 /// "12% of the time".
@@ -19,11 +19,11 @@ std::optional<Symptom> overhead(const Subject& subject, const Routines& routines
 std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, double least_share,
                                          std::string_view what_takes, std::string_view repeats_are);
 
-inline constexpr CountLimit countless_calls{1000, Unit::count, "calls of one routine are needed"};
+inline constexpr CountLimit many_calls{1000, Unit::count, "the fewest calls of one routine"};
 inline constexpr Limit short_calls_share{
-    0.3, Unit::share, "of the run in short calls is enough without a loss against the CPU"};
+    0.3, Unit::share, "the least share of the run in short calls, without a loss against the CPU"};
 
-/// Whether it is called countless times, and each call has less than that on the GPU.
+/// Whether it is called many times, and each call has less than that on the GPU.
 bool is_shorter_than(const Routine& call, double seconds);
 
 /// The overhead of such calls, if they hold much of the run, or much of what it loses to the CPU.

@@ -20,7 +20,7 @@ std::vector<ShortCalls> find_short_calls(const Subject& subject, Role role) {
   for (const Routine& routine : subject.run.routines) {
     const Seconds each = per_call(routine);
     if (routine.role != role || routine.place == Place::host || routine.kind == Kind::exchange ||
-        routine.calls < countless_calls || !each || !steps_in(subject.run, &routine).empty()) {
+        routine.calls < many_calls || !each || !steps_in(subject.run, &routine).empty()) {
       continue;
     }
     if (!subject.against_cpu()) {

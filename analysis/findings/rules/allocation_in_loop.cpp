@@ -3,7 +3,7 @@
 namespace gpugap::allocation_in_loop {
 namespace {
 
-constexpr Limit least_share{0.05, Unit::share, "of the run must go into such allocations"};
+constexpr Limit least_share{0.05, Unit::share, "the least share of the run in such allocations"};
 
 std::optional<Symptom> look(const Subject& subject) {
   return repeated_overhead(subject, Kind::alloc, least_share, "Allocating and freeing take",

@@ -5,10 +5,13 @@
 namespace gpugap::clocks_throttled {
 namespace {
 
-constexpr Limit samples_share{0.5, Unit::share, "of the samples must have been throttled"};
-constexpr Limit least_share{0.15, Unit::share, "of the run must the lower clock cost"};
+constexpr Limit samples_share{0.5, Unit::share,
+                              "the least share of the samples that were throttled"};
+constexpr Limit least_share{0.15, Unit::share,
+                            "the least share of the run that the lower clock costs"};
 constexpr Limit usual_speed{
-    0.6, Unit::share, "of its highest clock is normal for a busy card at its default power limit"};
+    0.6, Unit::share,
+    "a card at its default power limit counts only below this share of its highest clock"};
 
 double computing_seconds(const Subject& subject) {
   double seconds = 0;

@@ -8,14 +8,15 @@ namespace {
 
 constexpr Limit host_steps_share{
     0.2, Unit::share,
-    "of a GPU run must be on the host, where that is timed: idle threads do no harm"};
+    "the least share of a GPU run on the host, where that is timed; idle threads do no harm"};
 constexpr Limit slower_with_threads{1.3, Unit::factor,
-                                    "as long must the same calls take with more threads"};
-constexpr Limit slowed_share{0.15, Unit::share, "of the run must those calls lose"};
-constexpr Limit starved{0.4, Unit::share,
-                        "of a core or less is starved; up to half can be system time in MPI"};
-constexpr Limit transforms_share{0.2, Unit::share, "of a starved run must be in FFTs"};
-constexpr Limit transforms_s{1, Unit::seconds, "must those FFTs take"};
+                                    "the least slowdown of the same calls with more threads"};
+constexpr Limit slowed_share{0.15, Unit::share, "the least share of the run that those calls lose"};
+constexpr Limit starved{
+    0.4, Unit::share,
+    "the most of a core that a starved rank gets; up to half can be system time in MPI"};
+constexpr Limit transforms_share{0.2, Unit::share, "the least share of a starved run in FFTs"};
+constexpr Limit transforms_s{1, Unit::seconds, "the least time in those FFTs"};
 
 std::optional<Symptom> crowded_bindings(const Subject& subject) {
   const Run& run = subject.run;

@@ -4,9 +4,9 @@ namespace gpugap::exchange_bound {
 namespace {
 
 constexpr Limit least_share{0.3, Unit::share,
-                            "of the run must go into packing, exchanging and waiting"};
+                            "the least share of the run in packing, exchanging and waiting"};
 constexpr Limit inherent_share{0.65, Unit::share,
-                               "is needed for work that spends up to half of its time so even at "
+                               "the same for work that spends up to half of its time there even at "
                                "its best, as a bare distributed FFT does"};
 
 std::optional<Symptom> look(const Subject& subject) {

@@ -5,7 +5,7 @@
 namespace gpugap::first_touch {
 namespace {
 
-constexpr Limit least_share{0.15, Unit::share, "of the run must go into the page faults"};
+constexpr Limit least_share{0.15, Unit::share, "the least share of the run in page faults"};
 
 std::optional<Symptom> look(const Subject& subject) {
   const auto touch = std::ranges::find_if(subject.run.routines, [](const Routine& routine) {

@@ -8,10 +8,11 @@ namespace {
 using setting::Layout;
 
 constexpr CountLimit harmless_ranks{
-    2, Unit::count, "ranks per GPU are no finding, unless a run with one shows a loss"};
+    2, Unit::count,
+    "the most ranks per GPU that are no finding, unless a run with one shows a loss"};
 constexpr CountLimit most_gpus_in_a_node{
-    8, Unit::count, "ranks on a node may each have a GPU, whatever the program warns"};
-constexpr Limit gpu_steps_share{0.2, Unit::share, "of the run must be in steps on the GPU"};
+    8, Unit::count, "a program's warning counts only with more ranks on a node than this"};
+constexpr Limit gpu_steps_share{0.2, Unit::share, "the least share of the run in steps on the GPU"};
 
 Advice one_rank_per_gpu() {
   return {"Run one rank per GPU.", {setting::launch(Layout::ranks_per_gpu, std::int64_t{1})}};
@@ -123,7 +124,8 @@ Rule rule() {
           "The bindings show the sharing, or the program's count of GPUs suggests it; with a "
           "baseline, the loss of the inferred sharing must matter. For doctor, ranks share one GPU "
           "while another is idle.",
-      .thresholds = {harmless_ranks, most_gpus_in_a_node, gpu_steps_share, twin_gain},
+      .thresholds = {harmless_ranks, most_gpus_in_a_node, gpu_steps_share, twin_gain,
+                     matters_if_behind, matters_otherwise},
       .look = look,
       .look_at_node = look_at_node};
 }

@@ -3,7 +3,7 @@
 namespace gpugap::host_device_traffic {
 namespace {
 
-constexpr Limit least_share{0.2, Unit::share, "of the run must go into the copies"};
+constexpr Limit least_share{0.2, Unit::share, "the least share of the run in the copies"};
 
 bool crosses_again_and_again(const Routine& call) {
   const auto is_device = [&](const RoutineFact<std::string>& end) {

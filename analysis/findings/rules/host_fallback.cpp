@@ -65,7 +65,8 @@ Rule rule() {
       .detection =
           "Routines, or some of a routine's calls, ran on the host, and their loss against the CPU "
           "run matters.",
-      .thresholds = {host_share_alone, host_calls_share, host_time_share, least_gain},
+      .thresholds = {host_share_alone, host_calls_share, host_time_share, matters_if_behind,
+                     matters_otherwise, least_gain},
       .look = look};
 }
 

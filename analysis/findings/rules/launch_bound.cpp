@@ -3,12 +3,13 @@
 namespace gpugap::launch_bound {
 namespace {
 
-constexpr Limit empty_share{0.5, Unit::share,
-                            "of a pass must remain when its kernels have no work in them"};
-constexpr Limit short_kernel_s{5e-6, Unit::seconds, "is a kernel too short to hide its launch"};
-constexpr Limit paced_kernel_s{10e-6, Unit::seconds, "is too short if the host sets the pace"};
-constexpr Limit paced_share{0.7, Unit::share,
-                            "or less of a kernel's cost on the GPU shows that the host does"};
+constexpr Limit empty_share{0.5, Unit::share, "the least share of a pass that empty launches take"};
+constexpr Limit short_kernel_s{5e-6, Unit::seconds,
+                               "the longest kernel that cannot hide its launch"};
+constexpr Limit paced_kernel_s{10e-6, Unit::seconds, "the same, if the host sets the pace"};
+constexpr Limit paced_share{
+    0.7, Unit::share,
+    "the host sets the pace if the GPU is busy for less of a kernel's cost than this"};
 
 std::optional<Symptom> empty_launches_take_as_long(const Subject& subject) {
   const RunDetails& details = subject.run.details;
@@ -49,10 +50,10 @@ Rule rule() {
       .meaning = "A launch costs the host some microseconds, so the GPU waits for the next kernel.",
       .remedy = "Fuse these kernels, give each more work, or replay them as a CUDA graph.",
       .detection =
-          "Empty launches, where they were timed, explain much of a pass. Otherwise, countless "
+          "Empty launches, where they were timed, explain much of a pass. Otherwise, many "
           "short kernels take much of the run, or their loss matters.",
-      .thresholds = {empty_share, countless_calls, short_kernel_s, paced_kernel_s, paced_share,
-                     short_calls_share, least_gain},
+      .thresholds = {empty_share, many_calls, short_kernel_s, paced_kernel_s, paced_share,
+                     short_calls_share, matters_if_behind, matters_otherwise, least_gain},
       .look = look};
 }
 

@@ -7,15 +7,17 @@ namespace gpugap::load_imbalance {
 namespace {
 
 constexpr Limit least_share{0.15, Unit::share,
-                            "of the run must the slowest rank exceed the mean by"};
+                            "the slowest rank's least excess over the mean, as a share of the run"};
 constexpr Limit least_lead{1.45, Unit::factor,
-                           "as busy as the others must it be; in one pass, the slowest of 16 equal "
-                           "ranks can be a third over"};
-constexpr Limit shared_gpu_lead{2, Unit::factor,
-                                "as busy must it be if the ranks take turns on a GPU"};
-constexpr Limit start_skew_s{0.1, Unit::seconds, "can lie between the starts of a program's ranks"};
-constexpr Limit clearly_more{1.1, Unit::factor,
-                             "the others' calls, or other nodes' time, is named as a cause"};
+                           "its least busy time over the others'; in one pass, the slowest of 16 "
+                           "equal ranks can be a third over"};
+constexpr Limit shared_gpu_lead{2, Unit::factor, "the same, if the ranks take turns on a GPU"};
+constexpr Limit start_skew_s{
+    0.1, Unit::seconds,
+    "the least excess in a whole program, whose ranks do not start at the same moment"};
+constexpr Limit clearly_more{
+    1.1, Unit::factor,
+    "a rank's calls, or a node's time, are named if they exceed the others' by this"};
 
 /// The innermost routine that holds most of what `rank` takes beyond the mean rank.
 const Routine* routine_to_blame(const Subject& subject, std::size_t rank, double excess_s) {

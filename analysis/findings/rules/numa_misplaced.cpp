@@ -5,7 +5,7 @@
 namespace gpugap::numa_misplaced {
 namespace {
 
-constexpr Limit copies_share{0.2, Unit::share, "of the run must go into copies"};
+constexpr Limit copies_share{0.2, Unit::share, "the least share of the run in copies"};
 
 Setting bind_closest() { return setting::flag("--gpu-bind", "closest"); }
 

@@ -3,12 +3,11 @@
 namespace gpugap::pageable_memory {
 namespace {
 
-constexpr Limit least_share{0.1, Unit::share, "of the run must go into such copies"};
+constexpr Limit least_share{0.1, Unit::share, "the least share of the run in such copies"};
 constexpr CountLimit least_calls{3, Unit::count,
-                                 "copies are needed, since pinning costs about as much as one"};
-constexpr Limit large_bytes{
-    256 << 10, Unit::bytes,
-    "must a copy have on average; below that, the call's own cost is most of it"};
+                                 "the fewest copies, since pinning costs about as much as one"};
+constexpr Limit large_bytes{256 << 10, Unit::bytes,
+                            "the least mean size; below it, the call's own cost is most of a copy"};
 
 bool is_large_and_pageable(const Routine& call) {
   using namespace facts::routine;

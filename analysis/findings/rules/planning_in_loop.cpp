@@ -3,7 +3,7 @@
 namespace gpugap::planning_in_loop {
 namespace {
 
-constexpr Limit least_share{0.05, Unit::share, "of the run must go into such plans"};
+constexpr Limit least_share{0.05, Unit::share, "the least share of the run in such plans"};
 
 std::optional<Symptom> look(const Subject& subject) {
   return repeated_overhead(subject, Kind::plan, least_share, "Making plans takes",

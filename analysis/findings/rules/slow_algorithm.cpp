@@ -5,7 +5,7 @@ namespace {
 
 constexpr Limit least_saving_s{
     10e-6, Unit::seconds,
-    "must be saved, since a search also spares the host some microseconds in each call"};
+    "the least saving, since a search also spares the host some microseconds in each call"};
 
 Proof prove(const Measured& measured) {
   return {saves_a_real_share(measured).holds && measured.saves_s >= least_saving_s};

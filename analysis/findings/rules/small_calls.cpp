@@ -7,15 +7,16 @@ namespace gpugap::small_calls {
 namespace {
 
 constexpr Limit short_library_call_s{20e-6, Unit::seconds,
-                                     "on the GPU is short for a library call"};
-constexpr Limit latency_share{0.5, Unit::share, "of a copy must be its fitted latency"};
-constexpr Limit latencies_share{0.3, Unit::share, "of a pass must be those latencies"};
+                                     "the longest GPU time of a short library call"};
+constexpr Limit latency_share{0.5, Unit::share,
+                              "the least share of a copy that is its fitted latency"};
+constexpr Limit latencies_share{0.3, Unit::share, "the least share of a pass in those latencies"};
 constexpr Limit short_step_s{
     1e-3, Unit::seconds,
-    "is a short step of a simulation: tens of launches and waits are much of it"};
-constexpr Limit far_too_few{
-    0.2, Unit::share,
-    "of the atoms that fill a GPU is too few whatever a step takes, if the run loses to the CPU"};
+    "the longest short step of a simulation; tens of launches and waits are much of it"};
+constexpr Limit far_too_few{0.2, Unit::share,
+                            "a run with longer steps must lose to the CPU, and have under this "
+                            "share of the atoms that fill a GPU"};
 
 std::optional<Symptom> short_library_calls(const Subject& subject) {
   const Routines calls = subject.calls_where([](const Routine& call) {
@@ -100,12 +101,12 @@ Rule rule() {
           "Every call pays for launches and waits, and these calls are too small to repay that.",
       .remedy = "Do more work in each call.",
       .detection =
-          "Countless library calls or timed routines are short, and take much of the run or lose "
+          "Many library calls or timed routines are short, and take much of the run or lose "
           "to the CPU; or copies are mostly latency; or a simulation has fewer atoms than fill a "
           "GPU.",
-      .thresholds = {countless_calls, short_library_call_s, short_timed_call_s, short_call_slowdown,
+      .thresholds = {many_calls, short_library_call_s, short_timed_call_s, short_call_slowdown,
                      short_calls_share, latency_share, latencies_share, short_step_s, far_too_few,
-                     least_gain},
+                     matters_if_behind, matters_otherwise, least_gain},
       .look = look};
 }
 

@@ -5,12 +5,14 @@
 namespace gpugap::startup {
 namespace {
 
-constexpr Limit shortest_s{1, Unit::seconds, "must a program's set-up take"};
-constexpr Limit dominant_share{0.5, Unit::share, "of the run is enough by itself"};
-constexpr Limit larger_share{1.5, Unit::factor,
-                             "its share of the CPU run is enough if the loss matters"};
+constexpr Limit shortest_s{1, Unit::seconds, "the shortest set-up of a program that counts"};
+constexpr Limit dominant_share{0.5, Unit::share,
+                               "the least share of the run, without a loss that matters"};
+constexpr Limit larger_share{
+    1.5, Unit::factor,
+    "with such a loss, the least ratio of its share to its share of the CPU run"};
 constexpr Limit over_passes{2, Unit::factor,
-                            "the time of all its passes must a loop's set-up take"};
+                            "the least ratio of a loop's set-up to all its passes"};
 
 /// A clock that far exceeds the step that it belongs to spent the difference in the set-up.
 const Routine* first_call_cost(const Subject& subject, double setup_s) {
@@ -95,7 +97,8 @@ Rule rule() {
           .detection =
               "A program's set-up takes much of it, or far more of it than on the CPU. A loop's "
               "set-up is held against the passes that its case states.",
-          .thresholds = {shortest_s, dominant_share, larger_share, over_passes},
+          .thresholds = {shortest_s, dominant_share, larger_share, over_passes, matters_if_behind,
+                         matters_otherwise},
           .look = look};
 }
 

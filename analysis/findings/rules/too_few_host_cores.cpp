@@ -5,12 +5,13 @@
 namespace gpugap::too_few_host_cores {
 namespace {
 
-constexpr Limit clearly_slower{
-    3, Unit::factor, "slower per call must the host work be; less can be another processor"};
-constexpr CountLimit fewer_by{
-    2, Unit::factor, "the cores must the CPU run have, or the ranks if the work uses no threads"};
-constexpr Limit threaded_use{1.5, Unit::factor,
-                             "its wall time in CPU time shows that a routine uses threads"};
+constexpr Limit clearly_slower{3, Unit::factor,
+                               "the least slowdown per call; less can be another processor"};
+constexpr CountLimit fewer_by{2, Unit::factor,
+                              "the least ratio of the CPU run's cores to this run's, or of ranks "
+                              "if the work uses no threads"};
+constexpr Limit threaded_use{
+    1.5, Unit::factor, "a routine uses threads if its CPU time exceeds its wall time by this"};
 
 /// Says why the cores are too few, or nothing if the runs show that they are not.
 std::optional<std::string> core_shortage(const Subject& subject, const Routine& routine) {
@@ -85,7 +86,8 @@ Rule rule() {
           .detection =
               "The work of host_fallback is much slower per call than in the CPU run, on fewer "
               "cores. If the cores are not known, it is an inference.",
-          .thresholds = {clearly_slower, fewer_by, threaded_use, least_gain},
+          .thresholds = {clearly_slower, fewer_by, threaded_use, matters_if_behind,
+                         matters_otherwise, least_gain},
           .look = look};
 }
 

@@ -6,8 +6,8 @@ namespace gpugap::unfused_bias {
 namespace {
 
 constexpr Limit share_of_layers{0.2, Unit::share,
-                                "of the convolutions' own time must the addition take"};
-constexpr Limit least_share{0.02, Unit::share, "of the run must it take"};
+                                "the least time of the addition, over the convolutions' own"};
+constexpr Limit least_share{0.02, Unit::share, "its least share of the run"};
 
 std::optional<Symptom> look(const Subject& subject) {
   using facts::routine::separate_bias_s;

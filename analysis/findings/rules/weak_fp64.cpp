@@ -8,7 +8,8 @@ Rule rule() {
           .meaning = "Graphics and inference cards have few fp64 units.",
           .remedy = "Use a compute card, or fp32 if the answer allows it.",
           .detection =
-              "A case on a GPU whose measured fp64 rate is far below its fp32 rate gains by fp32.",
+              "A case on a GPU whose measured fp64 rate is under a sixth of its fp32 rate gains by "
+              "fp32.",
           .thresholds = {least_gain}};
 }
 

@@ -98,21 +98,21 @@ class Products::Searched {
     cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_TRANSB, &terms_.b,
                                    sizeof(terms_.b));
 
-    cublasLtMatmulPreference_t wishes = nullptr;
-    check(cublasLtMatmulPreferenceCreate(&wishes), "cublasLtMatmulPreferenceCreate");
-    const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owned(wishes);
-    cublasLtMatmulPreferenceSetAttribute(wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+    cublasLtMatmulPreference_t preference = nullptr;
+    check(cublasLtMatmulPreferenceCreate(&preference), "cublasLtMatmulPreferenceCreate");
+    const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owned(preference);
+    cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                          &workspace_bytes, sizeof(workspace_bytes));
     const std::uint32_t alignment = least_alignment(p);
     for (const auto operand :
          {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
           CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES}) {
-      cublasLtMatmulPreferenceSetAttribute(wishes, operand, &alignment, sizeof(alignment));
+      cublasLtMatmulPreferenceSetAttribute(preference, operand, &alignment, sizeof(alignment));
     }
     std::array<cublasLtMatmulHeuristicResult_t, 24> candidates{};
     int count = 0;
     check(cublasLtMatmulAlgoGetHeuristic(handle, operation, a_.get(), b_.get(), c_.get(), c_.get(),
-                                         wishes, candidates.size(), candidates.data(), &count),
+                                         preference, candidates.size(), candidates.data(), &count),
           "cublasLtMatmulAlgoGetHeuristic");
     const auto best = fastest_of(count, stream, [&](std::size_t i) {
       chosen_ = candidates.at(i);

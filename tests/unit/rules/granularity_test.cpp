@@ -21,7 +21,7 @@ TEST(LaunchBound, InACaseIsWhatEmptyLaunchesTake) {
   EXPECT_FALSE(finding(1, 0.9));
 }
 
-TEST(LaunchBound, InATraceIsCountlessShortKernels) {
+TEST(LaunchBound, InATraceIsManyShortKernels) {
   const auto finding = [](const Routine& call) { return found("launch_bound", a_trace({call})); };
   EXPECT_EQ(lost(finding(brief(Kind::other, 31, 9e-6))), 31);
   EXPECT_FALSE(finding(brief(Kind::other, 29, 9e-6)));
