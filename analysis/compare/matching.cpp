@@ -36,9 +36,10 @@ std::string difference_in(const std::string& key, const Run& baseline, const Run
 
 /// A program may round a count up, to a multiple of some of its ranks.
 bool differs_by_rounding(const std::string& key, const Run& baseline, const Run& candidate) {
-  const auto first = baseline.parameters.find_as<std::int64_t>(key);
-  const auto second = candidate.parameters.find_as<std::int64_t>(key);
-  return baseline.terms.rounded == key && first > 0 && second > 0 &&
+  const Parameter<std::int64_t> rounded{baseline.terms.rounded.c_str()};
+  const Count first = baseline.parameters.get(rounded);
+  const Count second = candidate.parameters.get(rounded);
+  return key == rounded.name && first > 0 && second > 0 &&
          std::abs(*first - *second) < std::max(baseline.ranks, candidate.ranks);
 }
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -115,7 +116,8 @@ def test_an_error_that_sticks_to_the_gpu_is_not_blamed_on_later_variants(job):
     for name, device in ("first", "gpu"), ("second", "gpu"), ("cpu", "cpu"):
         text += f"[[variant]]\nname = '{name}'\ndevice = '{device}'\n"
     runs = job.run(text, fake={"FAKE_GPU_FAULT": "sticky"}, status=1)
-    assert runs["first"]["reason"] == "an illegal memory access was encountered"
+    cause = r"synchronize failed: an illegal memory access was encountered \(doubles/\w+.cpp:\d+\)"
+    assert re.fullmatch(cause, runs["first"]["reason"])
     assert "an earlier run left the GPU unusable" in runs["second"]["reason"]
     assert runs["cpu"]["verified"]
     assert job.run(text, "--resume", "--only", "second", fake={})["second"]["verified"]

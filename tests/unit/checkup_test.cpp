@@ -95,6 +95,13 @@ TEST_F(Checkup, RanksOnOneGpuAreAProblemOnlyWhileAnotherIdles) {
   EXPECT_EQ(found(), Names{"gpu_oversubscribed"});
 }
 
+TEST_F(Checkup, AGpuThatNoRankTakesIsANote) {
+  gpus_in_node = 2;
+  add("0", "a");
+  EXPECT_EQ(found(), Names());
+  EXPECT_EQ(found(false), Names{"gpu_idle"});
+}
+
 TEST_F(Checkup, RanksThatSeeAllGpusSpreadOverThem) {
   add("0", "ab");
   add("4", "ab");
