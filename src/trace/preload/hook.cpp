@@ -57,8 +57,10 @@ void begin(Call& call, Hook& hook, const Arguments& arguments) {
     seconds_per_call = measure_a_call(hook, arguments);
   }
   self.lane->overhead_s += seconds_per_call.load(std::memory_order_relaxed);
-  if (hook.treatment.family == Family::cuda_library)
+  if (hook.treatment.family == Family::cuda_library) {
     self.last_conv = shape.forward_conv ? row : nullptr;
+    self.follower = 0;
+  }
   call.begin(row, hook.treatment.family, shape.repeat);
 }
 

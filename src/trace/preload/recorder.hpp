@@ -19,8 +19,9 @@ extern spool::Region* region;
 
 struct Thread {
   spool::Lane* lane;
-  Call* call;            ///< The innermost that is open.
-  const Row* last_conv;  ///< A forward convolution that no other work has followed yet.
+  Call* call;              ///< The innermost that is open.
+  const Row* last_conv;    ///< A forward convolution that only one kernel has followed.
+  std::uint64_t follower;  ///< The key of that kernel's name, or 0 before it.
   bool found_no_lane;
   bool in_tracer;  ///< The tracer is itself calling a library.
 };

@@ -35,7 +35,7 @@ struct Row {
   std::uint32_t name;   ///< An offset into the text. 0 until the row is whole.
   std::uint32_t shape;  ///< Likewise: "key=value key=value", in the keys of a case.
   std::uint32_t owner;  ///< The library call that issued this work to the device.
-  std::uint32_t after;  ///< The library call whose output this is the first work to follow.
+  std::uint32_t after;  ///< The library call that this work directly follows.
   std::uint16_t lane;
   std::uint16_t shapes;  ///< In a row without a shape: how many rows it has let in beside it.
   Group group;

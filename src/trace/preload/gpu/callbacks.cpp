@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 #include "preload/call.hpp"
 #include "preload/gpu/counters.hpp"
@@ -70,7 +69,12 @@ Row* row_of(const DriverCall& call, const Request& request, const char* kernel) 
     label.name = copy_name.data();
   }
   label.name_key = key_of(label.name);
-  if (self.call == nullptr && call.work) label.after = std::exchange(self.last_conv, nullptr);
+  if (self.last_conv != nullptr && self.call == nullptr && call.work) {
+    // One operation on a large tensor may take several launches of its kernel.
+    if (self.follower == 0) self.follower = label.name_key;
+    if (self.follower != label.name_key) self.last_conv = nullptr;
+    label.after = self.last_conv;
+  }
   Shape shape;
   request.describe(shape);
   return row_for(label, shape, [&](Shape& written) { request.describe(written); });
