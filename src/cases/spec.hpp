@@ -75,17 +75,20 @@ struct WorkloadSpec {
   std::string summary;
   std::vector<Key> keys;
   /// `ranks` is a number only once the launch is known.
-  std::optional<Objection> (*object)(const Parameters&) = nullptr;
+  std::optional<Objection> (*object)(const Parameters&) = [](const Parameters&) {
+    return std::optional<Objection>();
+  };
   /// The most ranks that "auto" should mean. May be null.
   std::int64_t (*most_ranks)(const Parameters&) = nullptr;
   /// Settles the keys that wait for the number of ranks. May be null.
   void (*resolve)(Parameters&) = nullptr;
   /// For resolved parameters.
-  MemoryNeed (*memory)(const Parameters&) = nullptr;
+  MemoryNeed (*memory)(const Parameters&) = [](const Parameters&) { return MemoryNeed(); };
   /// For resolved parameters. Null where a pass goes over its memory just a few times.
   PassEffort (*effort)(const Parameters&) = nullptr;
   /// For a finished run's resolved parameters, in the order to try them.
-  std::vector<Remedy> (*remedies)(const Parameters&, const Headroom&) = nullptr;
+  std::vector<Remedy> (*remedies)(const Parameters&, const Headroom&) =
+      [](const Parameters&, const Headroom&) { return std::vector<Remedy>(); };
   bool remedies_on_cpu = false;
   /// Whether exchange = "shared" is the fastest way within a node. Null if there is no such way.
   bool (*gains_by_sharing)(const Parameters&) = nullptr;
