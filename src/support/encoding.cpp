@@ -34,16 +34,21 @@ const char* encoding_of(std::string_view start) {
 
 void undo_editors(std::string& text) {
   using Swap = std::pair<std::string_view, std::string_view>;
+  // Those with one first byte stand together, so that one search rules them all out.
   constexpr std::array<Swap, 9> swaps{{{"\r\r\n", "\n"},
                                        {"\r\n", "\n"},
                                        {"\r", "\n"},
                                        {"\ufeff", ""},
-                                       {"\u200b", ""},
                                        {"\u00a0", " "},
+                                       {"\u200b", ""},
                                        {"\u2002", " "},
                                        {"\u2007", " "},
                                        {"\u202f", " "}}};
-  for (const auto& [from, to] : swaps) replace_all(text, from, to);
+  char absent = 0;
+  for (const auto& [from, to] : swaps) {
+    if (from[0] != absent && text.find(from[0]) == std::string::npos) absent = from[0];
+    if (from[0] != absent) replace_all(text, from, to);
+  }
 }
 
 }  // namespace
@@ -54,6 +59,7 @@ struct TextDecoder::Converter {
   std::array<UChar, 1024> pivot{};
   UChar* pivot_read = pivot.data();
   UChar* pivot_written = pivot.data();
+  std::string text;  ///< Kept, since a new one for each piece would be new pages.
 };
 
 TextDecoder::TextDecoder(std::string_view start)
@@ -63,7 +69,8 @@ TextDecoder::~TextDecoder() = default;
 
 void TextDecoder::decode(std::string_view piece, bool is_last, std::string& plain) {
   Converter& icu = *converter_;
-  std::string text = std::exchange(line_end_, {});
+  std::string& text = icu.text;
+  text = std::exchange(line_end_, {});
   const char* read = piece.empty() ? "" : piece.data();
   const char* const end = read + piece.size();
   UErrorCode status = U_BUFFER_OVERFLOW_ERROR;

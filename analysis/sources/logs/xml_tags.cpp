@@ -17,7 +17,7 @@ void on_opening(void* data, const char* name, const char** attributes) {
 
 void on_closing(void* data, const char* name) {
   // An empty element both opens and closes.
-  if (tag_in(data).name.empty()) tag_in(data) = {.name = name, .closes = true};
+  if (tag_in(data).name.empty()) tag_in(data).name = std::string("/") + name;
 }
 
 void on_text(void* data, const char* text, int length) { tag_in(data).text.append(text, length); }
@@ -29,24 +29,30 @@ XmlTags::XmlTags(const std::string& block) : opening_("<" + block + ">") {}
 void XmlTags::read(std::string_view line, const std::function<void(const XmlTag&)>& visit) {
   while (line.starts_with('<')) {
     const std::string_view piece = line.substr(0, line.find('<', 1));
-    if (const XmlTag tag = parse(piece); !tag.name.empty()) visit(tag);
     line.remove_prefix(piece.size());
+    if (!contains(piece, ">")) continue;
+    XmlTag tag = parse(piece);
+    if (tag.name.empty()) tag = parse(piece);  // Now from a fresh start.
+    if (!tag.name.empty()) visit(tag);
   }
 }
 
-XmlTag XmlTags::parse(std::string_view piece) {
+void XmlTags::restart() {
+  tags_left_ = 1000;  // So that the open elements and their names take bounded memory.
   if (!parser_) parser_.reset(XML_ParserCreate(nullptr), XML_ParserFree);
-  XML_Parser parser = parser_.get();
-  XML_ParserReset(parser, "UTF-8");
-  XML_SetHashSalt(parser, 1);  // Or it asks the system for one at every tag.
-  XML_Parse(parser, opening_.data(), static_cast<int>(opening_.size()), XML_FALSE);
+  XML_ParserReset(parser_.get(), "UTF-8");
+  XML_Parse(parser_.get(), opening_.data(), static_cast<int>(opening_.size()), XML_FALSE);
+  XML_SetElementHandler(parser_.get(), on_opening, on_closing);
+  XML_SetCharacterDataHandler(parser_.get(), on_text);
+}
 
+XmlTag XmlTags::parse(std::string_view piece) {
+  if (tags_left_ == 0) restart();
   XmlTag tag;
-  XML_SetUserData(parser, &tag);
-  XML_SetElementHandler(parser, on_opening, on_closing);
-  XML_SetCharacterDataHandler(parser, on_text);
-  // It always ends in an error, since a piece is no whole document.
-  XML_Parse(parser, piece.data(), static_cast<int>(piece.size()), XML_TRUE);
+  XML_SetUserData(parser_.get(), &tag);
+  const XML_Status status =
+      XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), XML_FALSE);
+  tags_left_ = status == XML_STATUS_OK && !tag.name.empty() ? tags_left_ - 1 : 0;
   tag.text = trim(tag.text);
   return tag;
 }

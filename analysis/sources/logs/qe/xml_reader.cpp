@@ -9,19 +9,24 @@
 namespace gpugap::qe {
 namespace {
 
-struct Tag : XmlTag {
+struct Tag {
+  explicit Tag(const XmlTag& tag) : name(tag.name), text(tag.text), attributes(tag.attributes) {}
+
   std::string attribute(const std::string& wanted) const {
     return attributes.contains(wanted) ? attributes.at(wanted) : "";
   }
   Count integer() const { return Scanner(text).integer(); }
   std::optional<double> number() const { return Scanner(text).number(); }
+
+  std::string_view name, text;
+  const std::map<std::string, std::string>& attributes;
 };
 
 /// pw.x's XML file, or its timing block alone.
 class XmlReader final : public LogReader {
  public:
   void read(std::string_view line) override {
-    if (line[0] == '<') tags_.read(line, [this](const XmlTag& tag) { read_tag({tag}); });
+    if (line[0] == '<') tags_.read(line, [this](const XmlTag& tag) { read_tag(Tag(tag)); });
   }
 
   Runs finish() override {
@@ -61,7 +66,7 @@ class XmlReader final : public LogReader {
     } else if (tag.name == "cpu" || tag.name == "wall") {
       refuse_decimal_comma(tag.text);
       (tag.name == "cpu" ? clock_->cpu_s : clock_->wall_s) = tag.number();
-    } else if (tag.closes) {
+    } else if (tag.name == "/timing_info") {
       end_run(Status::ok);
     }
     return true;
@@ -82,7 +87,7 @@ class XmlReader final : public LogReader {
     if (tag.name == "ecutwfc") keep_first(values, "ecutwfc", rydberg());
     if (tag.name == "ecutrho") keep_first(values, "ecutrho", rydberg());
     if (tag.name == "gamma_only") values.emplace("gamma", tag.text == "true");
-    if (tag.name == "functional") values.emplace("functional", tag.text);
+    if (tag.name == "functional") values.emplace("functional", std::string(tag.text));
     if (tag.name == "lsda" && tag.text == "true") values.emplace("spin", "collinear");
     if (tag.name == "noncolin" && tag.text == "true") values.emplace("spin", "noncollinear");
     if (tag.name == "fft_grid" || tag.name == "fft_smooth") {
