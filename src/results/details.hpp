@@ -51,7 +51,7 @@ class Details {
     const auto entry = values_.find(fact.name);
     return entry != values_.end() && std::holds_alternative<T>(entry->second);
   }
-  bool holds(const Fact<about, bool>& fact) const { return get(fact) == true; }
+  bool holds(const Fact<about, bool>& fact) const { return get(fact).value_or(false); }
 
   /// A value that is absent changes nothing.
   template <class T>

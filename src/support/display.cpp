@@ -16,7 +16,7 @@ UChar32 take_character(std::string_view& text) {
   const auto most = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   std::int32_t length = 0;
   UChar32 character = 0;
-  U8_NEXT(bytes, length, most, character);
+  U8_NEXT(bytes, length, most, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
   text.remove_prefix(length);
   return character;
 }

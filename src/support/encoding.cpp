@@ -2,7 +2,6 @@
 
 #include <unicode/ucnv.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -27,8 +26,9 @@ OwnedConverter open_converter(const char* encoding) {
 
 const char* encoding_of(std::string_view start) {
   UErrorCode status = U_ZERO_ERROR;
-  const auto length = static_cast<std::int32_t>(std::min<std::size_t>(start.size(), 8));
-  const char* marked = ucnv_detectUnicodeSignature(start.data(), length, nullptr, &status);
+  const std::string mark(start.substr(0, 8));
+  const char* marked = ucnv_detectUnicodeSignature(
+      mark.data(), static_cast<std::int32_t>(mark.size()), nullptr, &status);
   return marked != nullptr ? marked : "UTF-8";
 }
 

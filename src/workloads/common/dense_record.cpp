@@ -70,8 +70,7 @@ void record_method(const Method& method, const Names& kernels, RunDetails& detai
   if (!kernels.empty()) details.set(facts::kernels, kernels);
   // An engine's note says what it may use. Its kernels say what it did.
   const auto by_name = kernels_use_tensor_cores(kernels);
-  if (const auto used = by_name ? by_name : method.tensor_cores)
-    details.set(facts::tensor_cores_used, *used);
+  details.set(facts::tensor_cores_used, by_name ? by_name : method.tensor_cores);
 }
 
 }  // namespace gpugap

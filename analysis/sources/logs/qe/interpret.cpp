@@ -43,7 +43,7 @@ void describe_system(Run& run) {
 
   // Unlike the stamps, these count alike in a whole log and in its table alone.
   const Routine* counter = run.routine(run.program == "PHONON" ? "sth_kernel" : "c_bands");
-  if (counter != nullptr && counter->calls) run.details.set(facts::iterations, *counter->calls);
+  if (counter != nullptr) run.details.set(facts::iterations, counter->calls);
 
   if (run.program != "PWSCF" || !has(run, "electrons")) return;
   Names unprinted{"hinit0", "wfcinit", "c_bands", "sum_band", "v_of_rho", "mix_rho"};

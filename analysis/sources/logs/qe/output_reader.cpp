@@ -174,7 +174,7 @@ class OutputReader final : public LogReader {
     run.wall_s = entry.values.wall_s;
     run.resolution_s = entry.resolution_s;
     run.details.erase(facts::cpu_s);
-    if (entry.values.cpu_s) run.details.set(facts::cpu_s, *entry.values.cpu_s);
+    run.details.set(facts::cpu_s, entry.values.cpu_s);
     now_.has_total = now_.total_ends_table = true;
     now_.old_format = entry.old_format;
     now_.last_clock.clear();
@@ -198,7 +198,7 @@ class OutputReader final : public LogReader {
       run.details.set(facts::seconds_per_iteration,
                       done.iterations_total_s / static_cast<double>(done.iterations));
     }
-    if (done.last_stamp && !run.is_timed()) run.details.set(facts::elapsed_s, *done.last_stamp);
+    if (!run.is_timed()) run.details.set(facts::elapsed_s, done.last_stamp);
     done.header.finish(run);
     interpret(run);
     append_run(runs_, std::move(run));

@@ -104,7 +104,7 @@ class XmlReader final : public LogReader {
     run_.status = status;
     if (status == Status::incomplete) run_.reason = "its timing block is cut short";
     run_.wall_s = total_.wall_s;
-    if (total_.cpu_s) run_.details.set(facts::cpu_s, *total_.cpu_s);
+    run_.details.set(facts::cpu_s, total_.cpu_s);
     if (!atoms_.empty()) run_.parameters["formula"] = formula_of(atoms_);
     run_.details.annotate({{"from_xml", true}});
     run_.details.set(facts::device_not_shown, "give pw.x's output in place of its XML");
