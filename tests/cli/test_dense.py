@@ -48,7 +48,8 @@ def test_a_result_that_lacks_its_end_is_caught(job, case):
 
 def test_what_the_library_refuses_is_recorded(job):
     runs = job.run(CONV, fake={"FAKE_GPU_FAULT": "throw"}, status=1)
-    assert (runs["cpu"]["status"], runs["gpu"]["reason"]) == ("ok", "the fake library refuses it")
+    assert runs["cpu"]["status"] == "ok"
+    assert runs["gpu"]["reason"].startswith("plan failed: the fake library refuses it (doubles/")
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_one_failing_rank_ends_its_variant_and_the_rest_go_on(job, exchange):
     text += variant("gpu", "device = 'gpu'") + variant("cpu")
     fake = {"FAKE_GPUS": "4", "FAKE_GPU_FAULT": "throw", "FAKE_GPU_FAULTY": "2"}
     runs = job.run(text, ranks=4, fake=fake, status=1)
-    assert runs["gpu"]["reason"] == "rank 2: the fake GPU fell over"
+    assert runs["gpu"]["reason"].startswith("rank 2: copy failed: the fake GPU fell over (doubles/")
     assert runs["cpu"]["verified"]
 
 
