@@ -65,6 +65,8 @@ find_package(LibArchive 3.3.3 QUIET)
 gpugap_need(libarchive LibArchive_FOUND "${LibArchive_VERSION}")
 find_package(EXPAT 2.1 QUIET)
 gpugap_need(expat EXPAT_FOUND "${EXPAT_VERSION_STRING}")
+find_package(Elfutils QUIET)
+gpugap_need(elfutils Elfutils_FOUND "${Elfutils_DW_LIBRARY}")
 find_package(ICU QUIET COMPONENTS uc)
 gpugap_need(icu ICU_FOUND "${ICU_VERSION}")
 

@@ -47,6 +47,13 @@ bool is_unprinted(const Run& run, const std::string& key) {
   return std::ranges::count(run.details.get(facts::unprinted_routines).value_or(Names()), key) > 0;
 }
 
+/// Whether `run` would list that routine of the `other` run, had it run.
+bool could_see(const Run& run, const Run& other, const std::string& key) {
+  const Routine* routine = other.routine(key);
+  const bool sampled = routine != nullptr && routine->details.has(facts::routine::samples);
+  return !is_unprinted(run, key) && (!sampled || run.coverage.sees_functions);
+}
+
 /// Gives a routine that ran on one side only its whole time as its loss or gain.
 void count_absent_as_not_run(Loss& row) {
   row.lost_s = row.candidate_s.value_or(0) - row.baseline_s.value_or(0);
@@ -100,9 +107,9 @@ class Attributor {
     std::vector<Loss> in_other;
     for (const std::string& key : union_of(base_steps, candidate_steps)) {
       Loss row = side_by_side(key, among(base_steps, key), among(candidate_steps, key));
-      const bool known =
-          row.lost_s || (top && absence_means_not_run(key)) ||
-          (list_all_ && !is_unprinted(baseline_, key) && !is_unprinted(candidate_, key));
+      const bool known = row.lost_s || (top && absence_means_not_run(key)) ||
+                         (list_all_ && could_see(baseline_, candidate_, key) &&
+                          could_see(candidate_, baseline_, key));
       count_absent_as_not_run(row);
       if (known) {
         row.children = rows_in(row, false);
@@ -142,7 +149,8 @@ class Attributor {
         return routine->seconds() &&
                (routine->role == Role::step || run->coverage.listing != Listing::some);
       }
-      return !run->routines.empty() && !is_unprinted(*run, key);
+      return !run->routines.empty() &&
+             could_see(*run, run == &baseline_ ? candidate_ : baseline_, key);
     });
   }
 
@@ -182,7 +190,11 @@ class Attributor {
     for (const std::string& key : union_of(baseline_.routines, candidate_.routines)) {
       const Routine* frame = baseline_.routine(key);
       if (frame == nullptr) frame = candidate_.routine(key);
-      if (frame->details.holds(facts::routine::is_remainder)) continue;
+      // What samples share out leaves no rest.
+      if (frame->details.holds(facts::routine::is_remainder) ||
+          frame->details.has(facts::routine::samples)) {
+        continue;
+      }
       add("rest of " + frame->name, rest_of_frame(baseline_, key), rest_of_frame(candidate_, key));
     }
     const auto timers = [](const Run& run) {
@@ -236,7 +248,7 @@ std::vector<Loss> compare_routines(const Run& baseline, const Run& candidate) {
     Loss& row = rows.emplace_back(side_by_side(key, baseline.routine(key), candidate.routine(key)));
     const auto known = [&](const Run& run, const Seconds& seconds) {
       return seconds || (run.coverage.listing != Listing::some && run.routine(key) == nullptr &&
-                         !is_unprinted(run, key));
+                         could_see(run, &run == &baseline ? candidate : baseline, key));
     };
     if (known(baseline, row.baseline_s) && known(candidate, row.candidate_s))
       count_absent_as_not_run(row);

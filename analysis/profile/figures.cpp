@@ -68,6 +68,17 @@ void add_counters(RoutineDetails& details, const KernelCounters& sums, CountersA
               std::string(sums.compute_floor_s > sums.memory_floor_s ? "compute" : "memory"));
 }
 
+void add_launch_shape(RoutineDetails& details, std::string_view shape, const Tally& tally) {
+  const Parameters keys = keys_of_shape(shape, tally);
+  const auto block = keys.find_as<Integers>(facts::routine::block.name);
+  if (!block) return;
+  details.set(facts::routine::block, block);
+  details.set(facts::routine::grid, keys.find_as<Integers>(facts::routine::grid.name));
+  if (tally.occupancy_limit <= 0) return;
+  details.set(facts::routine::occupancy, tally.occupancy);
+  details.set(facts::routine::occupancy_limit, tally.occupancy_limit);
+}
+
 Parameters keys_of_shape(std::string_view text, const Tally& tally) {
   Parameters keys;
   for (const std::string_view assignment : split(text, ' ')) {

@@ -7,24 +7,15 @@
 #include <functional>
 
 #include "profile/figures.hpp"
+#include "profile/gpu_use.hpp"
+#include "profile/groups.hpp"
+#include "profile/sampled_rows.hpp"
 #include "results/facts.hpp"
 #include "support/display.hpp"
 #include "support/text.hpp"
 
 namespace gpugap::profile {
 namespace {
-
-constexpr std::array group_kinds{Kind::fft,  Kind::blas,  Kind::conv, Kind::exchange, Kind::other,
-                                 Kind::copy, Kind::alloc, Kind::sync, Kind::other};
-
-std::string name_of(Group group) { return call_group_names.at(static_cast<std::size_t>(group)); }
-
-Kind kind_of(Group group, Use use) {
-  if (use == Use::eigensolver) return Kind::eigensolver;
-  if (use == Use::setup) return Kind::setup;
-  if (use == Use::plan || (use == Use::release && group != Group::alloc)) return Kind::plan;
-  return group_kinds.at(static_cast<std::size_t>(group));
-}
 
 double cost_of(const Tally& tally) { return std::max(tally.wall_s, tally.gpu_s); }
 
@@ -58,13 +49,19 @@ Tally total_of(const Rank& rank, Group group) {
     if (kind == Kind::plan || kind == Kind::setup) part.calls = 0;
     sum += part;
   }
+  sum.wall_s += sampled_seconds(rank.tally, group);
   return sum;
 }
 
 class Builder {
  public:
   Builder(Run& run, const std::vector<Rank>& ranks, std::size_t shown, CountersAsked asked)
-      : run_(run), ranks_(ranks), shown_(shown), asked_(asked), columns_(ranks.size()) {
+      : run_(run),
+        ranks_(ranks),
+        shown_(shown),
+        asked_(asked),
+        columns_(ranks.size()),
+        gpu_(ranks[shown]) {
     taken_.insert(call_group_names.begin(), call_group_names.end());
     for (const Rank& rank : ranks) {
       for (const auto& [name, call] : rank.tally.calls) {
@@ -80,8 +77,8 @@ class Builder {
   }
 
   void build() {
-    for (std::size_t group = 0; group < call_group_names.size(); ++group)
-      add_group(static_cast<Group>(group));
+    for (const Group group : groups_as_listed) add_group(group);
+    gpu_.describe(run_.details);
     add_inner_kernels();
     for (const RankTable& row : columns_) {
       for (const auto table : {&RankTable::wall_s, &RankTable::gpu_s, &RankTable::calls})
@@ -131,22 +128,29 @@ class Builder {
       if (call.on_device && name.use == Use::work && own != ranks_[shown_].tally.calls.end())
         gpu_calls += std::llround(own->second.total.calls);
     }
+    const std::vector<SampledRow> sampled = sampled_rows(ranks_, shown_, group, gpu_);
+    if (!sampled.empty()) places.insert(Place::host);
     if (group == Group::other) {
       add({.name = name_of(group), .role = Role::frame, .wall_s = 0}, [](const Rank& rank) {
         Tally rest{.wall_s = rank.wall_s};
         for (const auto& [name, call] : rank.tally.calls)
           rest.wall_s -= name.group == Group::other ? 0 : call.total.wall_s;
-        rest.wall_s = std::max(rest.wall_s, 0.0);
+        for (const Group each : groups_as_listed) rest.wall_s -= sampled_seconds(rank.tally, each);
+        if (rest.wall_s < 1e-9) rest.wall_s = 0;
         return rest;
       });
-    } else if (!names.empty()) {
-      Routine& parent = add({.name = name_of(group),
-                             .kind = kind_of(group, Use::work),
-                             .calls = 0,
-                             .wall_s = 0,
-                             .place = places.size() == 1 ? *places.begin() : Place::unknown},
-                            [&](const Rank& rank) { return total_of(rank, group); });
-      if (places.size() > 1) parent.gpu_calls = gpu_calls;
+    } else if (!places.empty() || (group == Group::io && moves_much(ranks_[shown_]))) {
+      Routine& parent = add(
+          {.name = name_of(group),
+           .kind = kind_of(group, Use::work),
+           .role = group == Group::host ? Role::frame : Role::step,
+           .calls = names.empty() || group == Group::setup ? Count() : 0,
+           .wall_s = 0,
+           .place = places.size() == 1 && group != Group::host ? *places.begin() : Place::unknown},
+          [&](const Rank& rank) { return total_of(rank, group); });
+      if (places.size() > 1 && parent.calls) parent.gpu_calls = gpu_calls;
+      if (names.empty()) add_sampled_sum(parent.details, ranks_[shown_].tally, group);
+      if (group == Group::io) add_file_bytes(parent.details, ranks_[shown_]);
       // These say something only of one call.
       parent.details.erase(facts::routine::repeat_calls);
       parent.details.erase(facts::routine::repeat_s);
@@ -155,6 +159,10 @@ class Builder {
     std::ranges::stable_sort(names, std::greater(),
                              [&](const CallName& name) { return cost_of(all_.at(name).total); });
     for (const CallName& name : names) add_call(name);
+    for (const SampledRow& row : sampled) {
+      add(row.routine,
+          [&](const Rank& rank) { return Tally{.wall_s = row.by_rank[&rank - ranks_.data()]}; });
+    }
   }
 
   void add_call(const CallName& name) {
@@ -176,6 +184,14 @@ class Builder {
       return call_of(rank) == nullptr ? Tally() : call_of(rank)->total;
     });
     add_counters(call.details, sum.total.counters, asked_);
+    if (const CallTally* own = call_of(ranks_[shown_])) {
+      add_callers(call.details, own->sampled);
+      gpu_.add_idle_time(call.details, own->sampled.time);
+    }
+    if (const Names costliest = chief_shapes(sum.shapes, 1, 0);
+        name.group == Group::kernel && !costliest.empty()) {
+      add_launch_shape(call.details, costliest[0], sum.shapes.at(costliest[0]));
+    }
     if (name.use == Use::release) call.details.set(facts::routine::releases, true);
     if (!sum.from.empty())
       call.details.add({{facts::routine::from, sum.from}, {facts::routine::to, sum.to}});
@@ -195,6 +211,7 @@ class Builder {
         if (found != call_of(rank)->shapes.end()) return found->second;
         return call_of(rank)->dropped_shapes ? std::nullopt : std::optional(Tally());
       });
+      add_launch_shape(added.details, text, sum.shapes.at(text));
       added.details.annotate(
           keys_of_shape(text, sum.shapes.at(text)).with(added.details.by_name()));
     }
@@ -222,6 +239,7 @@ class Builder {
   std::map<std::string, Tally> inner_;
   std::set<std::string> taken_;
   std::vector<RankTable> columns_;  ///< For each rank.
+  GpuUse gpu_;
 };
 
 }  // namespace
@@ -229,17 +247,25 @@ class Builder {
 void add_routines(Run& run, const std::vector<Rank>& ranks, std::size_t shown,
                   CountersAsked asked) {
   Builder(run, ranks, shown, asked).build();
+  run.details.set(facts::unexplained_s, run.routine(name_of(Group::other))->wall_s);
+  if (const auto& samples = ranks[shown].tally.samples) {
+    run.details.set(facts::stack_samples, count_samples(ranks[shown].tally));
+    run.overview = samples->overview;
+  }
 }
 
 void describe(Run& run) {
-  run.coverage = {.rows = Rows::calls, .listing = Listing::all};
+  run.coverage = {.rows = Rows::calls,
+                  .listing = Listing::all,
+                  .sees_functions = run.details.has(facts::stack_samples)};
   for (Routine& routine : run.routines) {
     if (routine.key() == name_of(Group::other))
       routine.details.set(facts::routine::is_remainder, true);
   }
 }
 
-void drop_minor_shapes(RankTally& rank) {
+void drop_minor_rows(RankTally& rank) {
+  if (rank.samples) fold_minor_rows(*rank.samples);
   for (auto& [name, call] : rank.calls) {
     const Names kept = chief_shapes(call.shapes, 24, 8);
     call.dropped_shapes = std::erase_if(call.shapes, [&](const auto& shape) {

@@ -10,6 +10,9 @@ struct Rank {
   double wall_s = 0;
   double cpu_s = 0;
   Binding binding;
+  Count bytes_read;
+  Count bytes_written;
+  bool gpu_seen_throughout = false;
 };
 
 struct CountersAsked {
@@ -24,6 +27,6 @@ void add_routines(Run& run, const std::vector<Rank>& ranks, std::size_t shown, C
 void describe(Run& run);
 
 /// Keeps a rank's figures small, where there may be thousands of ranks.
-void drop_minor_shapes(RankTally& rank);
+void drop_minor_rows(RankTally& rank);
 
 }  // namespace gpugap::profile

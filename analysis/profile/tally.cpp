@@ -1,5 +1,7 @@
 #include "profile/tally.hpp"
 
+#include <algorithm>
+
 namespace gpugap::profile {
 
 Tally& Tally::operator+=(const Tally& other) {
@@ -15,6 +17,8 @@ Tally& Tally::operator+=(const Tally& other) {
         &Sums::bytes_squared, &Sums::compute_floor_s, &Sums::memory_floor_s}) {
     counters.*sum += other.counters.*sum;
   }
+  occupancy = std::max(occupancy, other.occupancy);
+  occupancy_limit = std::max(occupancy_limit, other.occupancy_limit);
   rounds_fp32 = rounds_fp32 || other.rounds_fp32;
   return *this;
 }

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
-#include "results/calls.hpp"
+#include "results/samples.hpp"
 
 // Sums of a program's calls and kernels, whoever recorded them.
 namespace gpugap::profile {
@@ -32,16 +33,11 @@ struct Tally {
   double bias_s = 0;
   bool rounds_fp32 = false;  ///< Its kernels' names say that they do.
 
+  double occupancy = 0;  ///< Of one shape of a kernel. 0 if it is not known.
+  double occupancy_limit = 0;
+
   Tally& operator+=(const Tally& other);
   bool has_gpu_time() const { return launches > unestimated; }
-};
-
-struct CallName {
-  Group group;
-  Use use;
-  std::string name;
-
-  auto operator<=>(const CallName&) const = default;
 };
 
 struct CallTally {
@@ -50,6 +46,7 @@ struct CallTally {
   Tally total;
   std::map<std::string, Tally> shapes;  ///< The empty one holds the calls without a known shape.
   bool dropped_shapes = false;
+  SampledRoutine sampled;  ///< What samples saw of it.
 };
 
 struct RankTally {
@@ -58,10 +55,12 @@ struct RankTally {
   /// What libraries launch, as "KERNEL in CALL". The calls' times hold these.
   std::map<std::string, Tally> inner;
   std::map<std::string, std::set<std::string>> facts;
+  /// Without its calls, which are above. settle_timeline() scales its times to the run.
+  std::optional<RankSamples> samples;
 };
 
 /// Charges the time that the host waited for the device to the routines that it waited for, and
-/// fits the routines into the run.
+/// fits the routines into the run. Samples share out what the calls leave.
 void settle_timeline(RankTally& rank, double wall_s);
 
 }  // namespace gpugap::profile

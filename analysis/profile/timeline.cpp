@@ -25,9 +25,15 @@ std::vector<Account> accounts_of(RankTally& rank) {
     Wait wait = releases ? Wait::release : Wait::launch;
     if (name.group == Group::sync) wait = Wait::sync;
     if (name.group == Group::copy) wait = Wait::copy;
+    double first_s = 0;
+    for (const auto& [text, shape] : call.shapes) first_s += shape.first_s;
     for (auto& [text, shape] : call.shapes) {
-      // A first launch loads code and chooses a method, which is no waiting.
-      const double own_s = wait == Wait::launch ? std::min(shape.first_s, shape.wall_s) : 0;
+      // A first launch loads code and chooses a method, which is no waiting. But loading waits for
+      // all that is queued.
+      const double loading =
+          first_s > 0 ? std::max(1 - call.sampled.time.busy_s / first_s, 0.0) : 0;
+      const double own_s =
+          wait == Wait::launch ? std::min(shape.first_s * loading, shape.wall_s) : 0;
       accounts.push_back({&shape, wait, shape.wall_s - own_s - shape.gpu_s});
     }
   }
@@ -56,20 +62,50 @@ void charge_waits(RankTally& rank) {
     account.tally->wall_s += std::max(-account.balance_s, 0.0) * paid_s / owed_s;
 }
 
+/// Where other threads worked meanwhile, a call has only its share of the time.
+void share_with_other_threads(CallTally& call) {
+  constexpr double fewest_samples = 8;
+  const SampledTime& seen = call.sampled.time;
+  if (call.sampled.sightings < fewest_samples) return;
+  for (auto& [text, shape] : call.shapes)
+    shape.wall_s = shape.thread_s * std::min(seen.wall_s / seen.thread_s, 1.0);
+}
+
+void scale(SampledTime& time, double factor) {
+  using Time = SampledTime;
+  for (const auto part : {&Time::wall_s, &Time::thread_s, &Time::waiting_s, &Time::idle_s,
+                          &Time::unsure_s, &Time::busy_s}) {
+    time.*part *= factor;
+  }
+}
+
+void share_out(RankSamples& samples, double rest_s) {
+  double sampled_s = samples.unnamed.wall_s;
+  for (const auto& [name, routine] : samples.routines) sampled_s += routine.time.wall_s;
+  if (sampled_s <= 0) return;
+  for (auto& [name, routine] : samples.routines) {
+    scale(routine.time, rest_s / sampled_s);
+    for (auto& [callee, time] : routine.callees) scale(time, rest_s / sampled_s);
+  }
+  scale(samples.unnamed, rest_s / sampled_s);
+}
+
 }  // namespace
 
 void settle_timeline(RankTally& rank, double wall_s) {
+  for (auto& [name, call] : rank.calls) share_with_other_threads(call);
   charge_waits(rank);
   double sum_s = 0;
   for (const auto& [name, call] : rank.calls) {
     for (const auto& [text, shape] : call.shapes)
       sum_s += name.use == Use::range ? 0 : shape.wall_s;
   }
+  if (rank.samples) share_out(*rank.samples, std::max(wall_s - sum_s, 0.0));
   // Threads that did different things at once can hold more than the run.
-  const double scale = sum_s > wall_s ? wall_s / sum_s : 1;
+  const double fit = sum_s > wall_s ? wall_s / sum_s : 1;
   for (auto& [name, call] : rank.calls) {
     for (auto& [text, shape] : call.shapes) {
-      shape.wall_s = std::max(shape.wall_s, 0.0) * (name.use == Use::range ? 1 : scale);
+      shape.wall_s = std::max(shape.wall_s, 0.0) * (name.use == Use::range ? 1 : fit);
       call.total += shape;
     }
   }

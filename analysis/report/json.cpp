@@ -2,6 +2,7 @@
 
 #include "report/formats.hpp"
 #include "report/libraries.hpp"
+#include "results/facts.hpp"
 
 // These fields are a public interface: add to them, and change none.
 namespace gpugap {
@@ -106,6 +107,8 @@ Json run_json(const Run& run, const Diagnosis& diagnosis) {
   object.update(Json{{"wall_s", json_of(run.wall_s)},
                      {"setup_s", json_of(run.setup_s)},
                      {"breakdown_s", json_of(run.breakdown_s)},
+                     {"gpu_busy_s", json_of(run.details.get(facts::gpu_busy_s))},
+                     {"unexplained_s", json_of(run.details.get(facts::unexplained_s))},
                      {"samples_s", run.samples_s},
                      {"verified", json_of(run.verified)},
                      {"remedy_of", or_null(run.remedy.of)},

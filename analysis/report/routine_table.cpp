@@ -26,6 +26,10 @@ class RoutineTable {
                           {traced_ ? "GPU time" : "GPU calls", traced_ ? "error" : "GPU time"});
     }
     table.alignment = "l" + std::string(table.header.size() - 1, 'r');
+    if (traced_ && !totals) {
+      table.header.emplace_back("");
+      table.alignment += 'l';
+    }
     for (const Routine& routine : run.routines) {
       if (is_at_top(routine) && (routine.role == Role::total) == totals) add(routine, 0);
     }
@@ -42,7 +46,8 @@ class RoutineTable {
 
   /// A trace's smallest calls and shapes are left to the other formats.
   bool is_negligible(const Routine& routine) const {
-    return traced_ && std::max(routine.wall_s, routine.gpu_s) < 0.001 * whole_s_;
+    const double least_share = routine.details.has(facts::routine::samples) ? 0.01 : 0.001;
+    return traced_ && std::max(routine.wall_s, routine.gpu_s) < least_share * whole_s_;
   }
 
   void add(const Routine& routine, std::size_t depth) {
@@ -55,6 +60,7 @@ class RoutineTable {
       row.push_back(traced_ ? cell(routine.gpu_s) : cell(routine.gpu_calls));
       row.push_back(traced_ ? gpu_error_cell(routine) : cell(routine.gpu_s));
     }
+    if (row.size() < table.header.size()) row.push_back(trace_remark(routine));
     table.rows.push_back(std::move(row));
     for (const Routine& child : run_.routines) {
       if (child.parent == routine.key() && !is_at_top(child) && !is_negligible(child))

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <filesystem>
 
 #include "report/sections.hpp"
 #include "results/facts.hpp"
@@ -22,11 +25,85 @@ std::string with_spread(const Routine& routine, const RoutineFact<double>& mean,
   return figure(routine, mean) + (spread ? fmt::format(" ±{:.0f}%", 100 * *spread) : "");
 }
 
+std::string percent(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? (share < 0.001 ? 2 : 1) : 0);
+}
+
+std::string lengths_of(const Integers& lengths) {
+  return fmt::format("{}", fmt::join(lengths, "x"));
+}
+
+std::string what_host_did_meanwhile(const Run& run, double idle_s) {
+  constexpr std::size_t most = 3;
+  constexpr double least_share = 0.05;
+  std::vector<std::pair<double, std::string>> parts;
+  for (const Routine& routine : run.routines) {
+    if (const auto part_s = routine.details.get(facts::routine::gpu_idle_s);
+        part_s > least_share * idle_s)
+      parts.emplace_back(*part_s, trace_label(routine));
+  }
+  std::ranges::sort(parts, std::greater());
+  parts.resize(std::min(parts.size(), most));
+  Names words;
+  for (const auto& [seconds, name] : parts)
+    words.push_back(
+        fmt::format("{} ({})", name.substr(0, name.find('<', 1)), format_seconds(seconds)));
+  return words.empty() ? "" : ", while the host was in " + join(words, ", ");
+}
+
 }  // namespace
+
+void add_gpu_use(Document& out, const Run& run) {
+  if (run.details.holds(facts::only_looked_at_gpu))
+    out.note("GPU", "The program started CUDA, but gave the GPU no work. So this is a CPU run.");
+  const auto busy_s = run.details.get(facts::gpu_busy_s);
+  if (!busy_s || !(run.wall_s > 0.0)) return;
+  const double error_s = run.details.get(facts::gpu_busy_error_s).value_or(0);
+  const double idle_s = run.details.get(facts::gpu_idle_s).value_or(0);
+  out.note("GPU",
+           fmt::format("Busy for {}{}, {} of the run. After a start-up of {}, idle for {}{}.",
+                       format_seconds(*busy_s), error_s > 0 ? " ± " + format_seconds(error_s) : "",
+                       percent(*busy_s / *run.wall_s), cell(run.details.get(facts::startup_s)),
+                       format_seconds(idle_s), what_host_did_meanwhile(run, idle_s)));
+}
+
+std::string trace_remark(const Routine& routine) {
+  using namespace facts::routine;
+  const RoutineDetails& details = routine.details;
+  Names parts;
+  if (const auto error = details.get(error_s)) parts.push_back("±" + format_seconds(*error));
+  if (const auto count = details.get(threads); count && routine.kind != Kind::setup)
+    parts.push_back(*count < 1.05 ? "1 thread" : fmt::format("{:.1f} threads", *count));
+  if (const auto file = details.get(source_file)) {
+    parts.push_back(fmt::format("{}:{}", std::filesystem::path(*file).filename().string(),
+                                details.get(source_line).value_or(0)));
+  }
+  if (const auto share = details.get(occupancy)) {
+    if (!details.has(shape)) {
+      parts.push_back(fmt::format("grid {}, block {}",
+                                  lengths_of(details.get(grid).value_or(Integers())),
+                                  lengths_of(details.get(block).value_or(Integers()))));
+    }
+    parts.push_back("occupancy " + percent(*share));
+  } else if (const auto names = details.get(callers);
+             names && !names->empty() && routine.kind != Kind::io) {
+    parts.push_back("from " + names->front() + (names->size() > 1 ? " and others" : ""));
+  }
+  if (const auto read = details.get(bytes_read)) {
+    parts.push_back(
+        fmt::format("{} read, {} written", format_bytes(static_cast<double>(*read)),
+                    format_bytes(static_cast<double>(details.get(bytes_written).value_or(0)))));
+  } else if (const auto moved = details.get(bytes);
+             moved && (routine.kind == Kind::exchange || routine.kind == Kind::io)) {
+    parts.push_back(format_bytes(static_cast<double>(*moved)));
+  }
+  return join(parts, ", ");
+}
 
 std::string trace_label(const Routine& routine) {
   if (const auto shape = routine.details.get(facts::routine::shape)) return *shape;
-  if (!contains(routine.name, "<")) return routine.name;
+  if (!contains(routine.name, "<") || routine.details.has(facts::routine::samples))
+    return routine.name;
   // A template's namespaces would fill the column before a kernel's name says anything.
   std::string label = routine.name;
   for (std::size_t end = 0; (end = label.find("::")) != std::string::npos;) {
@@ -57,14 +134,11 @@ void add_trace_notes(Document& out, const Run& run) {
     out.note(
         "ranks",
         fmt::format("The figures are those of rank {}, which spent most time outside MPI.", *rank));
+  add_gpu_use(out, run);
   if (const auto overhead_s = run.details.get(facts::overhead_s);
       overhead_s > 0.0 && run.wall_s > 0.0) {
-    out.note("overhead",
-             fmt::format("Tracing cost about {}, {:.1f}% of the run.{}",
-                         format_seconds(*overhead_s), 100 * *overhead_s / *run.wall_s,
-                         run.device == Device::gpu
-                             ? " That assumes 0.7 us for each CUDA call, which long kernels hide."
-                             : ""));
+    out.note("overhead", fmt::format("Tracing cost about {}, {:.1f}% of the run.",
+                                     format_seconds(*overhead_s), 100 * *overhead_s / *run.wall_s));
   }
   for (const std::string& gap : run.details.get(facts::unseen).value_or(Names()))
     out.note("not seen", gap);
@@ -72,7 +146,7 @@ void add_trace_notes(Document& out, const Run& run) {
   for (const char* group : {"fft", "blas", "mpi"}) {
     if (run.routine(group) == nullptr) absent.emplace_back(group);
   }
-  if (!absent.empty() && run.routines.size() > 1) {
+  if (!absent.empty() && run.routines.size() > 1 && !run.coverage.sees_functions) {
     out.note("no rows", join(absent, ", ") +
                             ": not used, or linked statically, which hides a library's calls.");
   }

@@ -10,6 +10,11 @@ namespace gpugap {
 std::string trace_label(const Routine& routine);
 std::string gpu_error_cell(const Routine& routine);
 
+/// A sampled row's error, threads and source, a call's caller, or a kernel's launch.
+std::string trace_remark(const Routine& routine);
+
+/// How busy the GPU was, and what kept it idle.
+void add_gpu_use(Document& out, const Run& run);
 void add_trace_notes(Document& out, const Run& run);
 void add_kernel_counters(Document& out, const Run& run);
 

@@ -10,6 +10,7 @@
 #include "report/libraries.hpp"
 #include "report/loss_tables.hpp"
 #include "report/sections.hpp"
+#include "report/trace_sections.hpp"
 #include "results/facts.hpp"
 #include "support/text.hpp"
 
@@ -130,6 +131,7 @@ void add_verdict_notes(Document& out, const Verdict& verdict) {
     out.note("libraries", libraries);
   if (!candidate.note.empty()) out.note("note", candidate.note);
   add_method(out, candidate);
+  add_gpu_use(out, candidate);
   if (base.setup_s && candidate.setup_s) {
     out.note("set-up",
              fmt::format("{} against {}{}", cell(candidate.setup_s), cell(base.setup_s),

@@ -36,28 +36,30 @@ Command trace_command() {
       (name == "flops" ? request->flops : request->bytes) = true;
     }
   };
-  return {.name = "trace",
-          .summary = "Time an unmodified program's library calls and GPU kernels",
-          .example = "srun gpugap trace -o run.h5 -- ./app input",
-          .options = {{"PROGRAM", &request->command, "", "The program and its arguments, after --",
-                       true},
-                      {"-o,--output", &request->output, "FILE.h5",
-                       "The results file, which all ranks must see", true},
-                      {"--metrics", read_metrics, "flops,bytes",
-                       "Read hardware counters for a few launches of each kernel"},
-                      {"--kernels", &request->kernels, "REGEX",
-                       "Read them only for kernels whose names match"},
-                      {"--every-launch", &request->every_launch, "",
-                       "Time every launch on the GPU, at a higher cost"},
-                      force_option(request->force)},
-          .run = [request](const Invocation& invocation) {
-            request->job = slurm_job().with(
-                {{"command", invocation.typed()}, {"gpugap_version", GPUGAP_VERSION}});
-            request->command = program_words(request->command, invocation);
-            request->say = print_message;
-            request->merge = spools::merge;
-            return trace::trace_program(*request);
-          }};
+  return {
+      .name = "trace",
+      .summary = "Time an unmodified program's functions, library calls and GPU kernels",
+      .example = "srun gpugap trace -o run.h5 -- ./app input",
+      .options = {{"PROGRAM", &request->command, "", "The program and its arguments, after --",
+                   true},
+                  {"-o,--output", &request->output, "FILE.h5",
+                   "The results file, which all ranks must see", true},
+                  {"--metrics", read_metrics, "flops,bytes",
+                   "Read hardware counters for a few launches of each kernel"},
+                  {"--kernels", &request->kernels, "REGEX",
+                   "Read them only for kernels whose names match"},
+                  {"--every-launch", &request->every_launch, "",
+                   "Time every launch on the GPU, at a higher cost"},
+                  {"--no-samples", &request->no_samples, "", "Do not sample the program's stacks"},
+                  force_option(request->force)},
+      .run = [request](const Invocation& invocation) {
+        request->job =
+            slurm_job().with({{"command", invocation.typed()}, {"gpugap_version", GPUGAP_VERSION}});
+        request->command = program_words(request->command, invocation);
+        request->say = print_message;
+        request->merge = spools::merge;
+        return trace::trace_program(*request);
+      }};
 }
 
 }  // namespace gpugap

@@ -11,6 +11,8 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <fstream>
+#include <tuple>
 
 namespace gpugap {
 namespace {
@@ -32,6 +34,14 @@ void let_go_of(int stream) {
   if (nothing < 0 || nothing == stream) return;
   dup2(nothing, stream);
   close(nothing);
+}
+
+/// Read and written.
+std::pair<std::int64_t, std::int64_t> bytes_moved() {
+  std::pair<std::int64_t, std::int64_t> bytes;
+  std::string label;
+  std::ifstream("/proc/self/io") >> label >> bytes.first >> label >> bytes.second;
+  return bytes;
 }
 
 [[noreturn]] void answer_questions(int socket) {
@@ -143,7 +153,15 @@ std::optional<Ending> Child::wait(double seconds) {
   if (sigtimedwait(&awaited_, &signal, &limit) > 0 && signal.si_signo != SIGCHLD) pass_on(signal);
   Ending ending{.told_to_stop = told_to_stop_};
   rusage usage{};
-  if (wait4(program_, &ending.wait_status, WNOHANG, &usage) != program_) return std::nullopt;
+  siginfo_t ended{};
+  if (waitid(P_PID, program_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0)
+    return std::nullopt;
+  // Linux adds a child's counts to its parent's when that reaps it.
+  const auto [read, written] = bytes_moved();
+  wait4(program_, &ending.wait_status, 0, &usage);
+  std::tie(ending.bytes_read, ending.bytes_written) = bytes_moved();
+  ending.bytes_read -= read;
+  ending.bytes_written -= written;
   for (const timeval& time : {usage.ru_utime, usage.ru_stime})
     ending.cpu_s += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
   return ending;

@@ -23,6 +23,9 @@ struct StartError : SystemError {
 struct Ending {
   int wait_status = 0;
   double cpu_s = 0;
+  /// By system calls, with those of the children that it waited for.
+  std::int64_t bytes_read = 0;
+  std::int64_t bytes_written = 0;
   int told_to_stop = 0;  ///< The signal that asked it to, as at a time limit.
 
   /// Empty if it ended well. Continues "the program ...".
@@ -40,6 +43,7 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
+  pid_t id() const { return program_; }
   /// Returns early if a signal comes.
   std::optional<Ending> wait(double seconds);
 

@@ -40,7 +40,9 @@ inline bool under_mpirun() {
 inline LaunchedAs launched_as() {
   constexpr long most_ranks = 1 << 24;
   if (!under_mpirun() && typed_in_a_slurm_shell()) return {};
-  for (const auto& [rank_name, ranks_name] : std::array{
+  for (const auto& [rank_name, ranks_name] : std::array<std::pair<const char*, const char*>, 5>{
+           // torchrun's workers may be the children of a rank of any of the others.
+           std::pair{std::getenv("LOCAL_RANK") == nullptr ? "" : "RANK", "WORLD_SIZE"},
            std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
            std::pair{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
            std::pair{"PMI_RANK", "PMI_SIZE"}, std::pair{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {

@@ -7,9 +7,22 @@
 // uses them too, and their values are in spool files.
 namespace gpugap {
 
-enum class CallGroup : std::uint8_t { fft, blas, conv, mpi, kernel, copy, alloc, sync, other };
-inline constexpr std::array call_group_names{"fft",  "blas",  "conv", "mpi",  "kernel",
-                                             "copy", "alloc", "sync", "other"};
+enum class CallGroup : std::uint8_t {
+  fft,
+  blas,
+  conv,
+  mpi,
+  kernel,
+  copy,
+  alloc,
+  sync,
+  other,
+  host,  ///< The program's own functions.
+  io,
+  setup,
+};
+inline constexpr std::array call_group_names{"fft",   "blas", "conv",  "mpi",  "kernel", "copy",
+                                             "alloc", "sync", "other", "host", "io",     "setup"};
 
 enum class CallUse : std::uint8_t {
   work,
@@ -19,6 +32,7 @@ enum class CallUse : std::uint8_t {
   setup,
   range,  ///< Named by the program, around other rows.
   fact,   ///< No routine: its name and its shape are a key and a value.
+  compile,
 };
 
 /// Sums over the launches whose hardware counters were read.

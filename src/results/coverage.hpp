@@ -29,10 +29,11 @@ struct Coverage {
   Span span = Span::program;
   Rows rows = Rows::timers;
   Listing listing = Listing::some;
-  bool waits_apart = false;    ///< Waiting for other ranks is timed apart from exchanging.
-  bool sees_bindings = false;  ///< The ranks' cores and GPUs were observed, not inferred.
-  bool sees_threads = false;   ///< The threads were counted, not merely asked for.
-  double rounding_s = 0;       ///< A difference under this may be the rounding of printed times.
+  bool waits_apart = false;     ///< Waiting for other ranks is timed apart from exchanging.
+  bool sees_bindings = false;   ///< The ranks' cores and GPUs were observed, not inferred.
+  bool sees_threads = false;    ///< The threads were counted, not merely asked for.
+  bool sees_functions = false;  ///< The program's own were sampled.
+  double rounding_s = 0;        ///< A difference under this may be the rounding of printed times.
 };
 
 /// How far the parameters define the work.

@@ -170,6 +170,22 @@ inline constexpr RunFact<double> overhead_s{"overhead_s", "s", "what tracing cos
 inline constexpr RunFact<std::int64_t> shown_rank{"shown_rank", "",
                                                   "the rank whose figures the routines give"};
 
+inline constexpr RunFact<std::int64_t> stack_samples{"stack_samples", "",
+                                                     "the samples of stacks that were taken"};
+inline constexpr RunFact<double> unexplained_s{"unexplained_s", "s", "the time that has no name"};
+
+// The GPU as a whole.
+inline constexpr RunFact<double> gpu_busy_s{
+    "gpu_busy_s", "s", "the time in which the GPU had work, with overlapping streams counted once"};
+inline constexpr RunFact<double> gpu_busy_error_s{"gpu_busy_error_s", "s",
+                                                  "twice its standard error"};
+inline constexpr RunFact<double> startup_s{"startup_s", "s",
+                                           "the time before the first GPU work that was repeated"};
+inline constexpr RunFact<double> gpu_idle_s{"gpu_idle_s", "s",
+                                            "the time after that in which the GPU had no work"};
+inline constexpr RunFact<bool> only_looked_at_gpu{
+    "only_looked_at_gpu", "", "it started CUDA, and gave the GPU no work to speak of"};
+
 // Matching two runs.
 inline constexpr RunFact<Names> identifying_keys{
     "identifying_keys", "",
@@ -209,6 +225,36 @@ inline constexpr RoutineFact<std::int64_t> repeat_calls{
 inline constexpr RoutineFact<double> repeat_s{"repeat_s", "s", "the time of those"};
 inline constexpr RoutineFact<double> separate_bias_s{
     "separate_bias_s", "s", "the GPU time of adding a convolution's bias in a pass of its own"};
+
+// Samples of stacks.
+inline constexpr RoutineFact<std::int64_t> samples{"samples", "",
+                                                   "the samples that its time is estimated from"};
+inline constexpr RoutineFact<double> error_s{"error_s", "s", "twice the standard error of that"};
+inline constexpr RoutineFact<double> threads{"threads", "",
+                                             "the mean number that worked in it, while any did"};
+inline constexpr RoutineFact<double> waiting_s{"waiting_s", "s",
+                                               "the part of its time in which no thread worked"};
+inline constexpr RoutineFact<double> gpu_idle_s{"gpu_idle_s", "s",
+                                                "the GPU's idle time while the host was in it"};
+inline constexpr RoutineFact<std::string> library{"library", "",
+                                                  "the program or library that holds it"};
+inline constexpr RoutineFact<std::string> source_file{"file", "", "the file that defines it"};
+inline constexpr RoutineFact<std::int64_t> source_line{"line", "", "where it begins there"};
+inline constexpr RoutineFact<Names> callers{"callers", "",
+                                            "the functions that spend most time in it"};
+inline constexpr RoutineFact<Integers> caller_percents{"caller_percents", "%",
+                                                       "their shares of its samples"};
+inline constexpr RoutineFact<std::int64_t> bytes_read{"bytes_read", "B",
+                                                      "through system calls, pipes included"};
+inline constexpr RoutineFact<std::int64_t> bytes_written{"bytes_written", "B", "likewise"};
+
+// A kernel's costliest launches.
+inline constexpr RoutineFact<Integers> grid{"grid", "", "their blocks"};
+inline constexpr RoutineFact<Integers> block{"block", "", "the threads of each"};
+inline constexpr RoutineFact<double> occupancy{
+    "occupancy", "", "the share of the GPU's room for threads that they can fill"};
+inline constexpr RoutineFact<double> occupancy_limit{
+    "occupancy_limit", "", "the same for a grid of any size, by registers and shared memory"};
 
 // Launches, of which only some may be timed.
 inline constexpr RoutineFact<std::int64_t> launches{

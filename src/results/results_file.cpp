@@ -72,6 +72,25 @@ void columns(const Binding& /*type*/, const Column& column) {
   column("gpu_uuid", &Binding::gpu_uuid);
 }
 
+template <class Column>
+void columns(const CallPath& /*type*/, const Column& column) {
+  column("name", &CallPath::name);
+  column("depth", &CallPath::depth);
+  column("seconds", &CallPath::seconds);
+}
+
+template <class Column>
+void columns(const TimeSlice& /*type*/, const Column& column) {
+  column("length_s", &TimeSlice::length_s);
+  column("gpu_s", &TimeSlice::gpu_s);
+  column("host_s", &TimeSlice::host_s);
+  column("library_s", &TimeSlice::library_s);
+  column("cuda_s", &TimeSlice::cuda_s);
+  column("mpi_s", &TimeSlice::mpi_s);
+  column("io_s", &TimeSlice::io_s);
+  column("setup_s", &TimeSlice::setup_s);
+}
+
 template <class R, class Field>
 void rank_tables(R& run, const Field& field) {
   field("wall_s", run.by_rank.wall_s);
@@ -141,7 +160,7 @@ std::vector<Row> read_table(const Hdf5Group& group, Run& run, const Names& read_
   columns(Row{}, [&]<class T>(const char* name, T Row::*member) {
     std::erase(unread, name);
     const auto column = [&] {
-      if constexpr (Optional<T>) {
+      if constexpr (Optional<T> || std::is_same_v<T, double>) {
         return group.read_numbers(name);
       } else {
         return group.read_texts(name);
@@ -221,6 +240,10 @@ void write_run(const Hdf5Group& group, const Run& run) {
   group.write("iterations_s", run.iterations_s);
   write_routines(group.create("routines"), run.routines);
   write_table(group.create("ranks"), run.bindings);
+  if (!run.overview.slices.empty()) {
+    write_table(group.create("call_paths"), run.overview.paths);
+    write_table(group.create("timeline"), run.overview.slices);
+  }
   const Hdf5Group by_rank = group.create("by_rank");
   rank_tables(run, [&](const char* name, const auto& table) {
     by_rank.write(name, table, run.bindings.size());
@@ -255,6 +278,10 @@ Run read_run(const Hdf5Group& group) {
   run.iterations_s = group.read_numbers("iterations_s");
   run.routines = read_routines(group.open("routines"), run);
   run.bindings = read_table<Binding>(group.open("ranks"), run);
+  if (std::ranges::count(group.children(), "timeline") > 0) {
+    run.overview = {read_table<CallPath>(group.open("call_paths"), run),
+                    read_table<TimeSlice>(group.open("timeline"), run)};
+  }
   const Hdf5Group by_rank = group.open("by_rank");
   rank_tables(run, [&](const char* name, auto& table) {
     table = by_rank.read_numbers(name);

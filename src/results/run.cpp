@@ -20,6 +20,7 @@ void Run::drop_tables() {
   routines = {};
   bindings = {};
   by_rank = {};
+  overview = {};
 }
 
 void reject_result(Run& run, const std::string& fault) {

@@ -9,6 +9,7 @@
 
 #include "results/coverage.hpp"
 #include "results/details.hpp"
+#include "results/overview.hpp"
 
 namespace gpugap {
 
@@ -17,7 +18,20 @@ using Count = std::optional<std::int64_t>;
 
 enum class Device { cpu, gpu };
 enum class Status { ok, skipped, failed, incomplete };
-enum class Kind { fft, blas, conv, eigensolver, exchange, copy, alloc, plan, sync, setup, other };
+enum class Kind {
+  fft,
+  blas,
+  conv,
+  eigensolver,
+  exchange,
+  copy,
+  alloc,
+  plan,
+  sync,
+  setup,
+  other,
+  io
+};
 
 /// How a routine's time relates to the others'.
 enum class Role {
@@ -38,7 +52,7 @@ constexpr auto names_of(Status /*type*/) {
 }
 constexpr auto names_of(Kind /*type*/) {
   return std::array{"fft",   "blas", "conv", "eigensolver", "exchange", "copy",
-                    "alloc", "plan", "sync", "setup",       "other"};
+                    "alloc", "plan", "sync", "setup",       "other",    "io"};
 }
 
 template <class Enum>
@@ -136,6 +150,7 @@ struct Run {
   std::vector<Routine> routines;
   std::vector<Binding> bindings;
   RankTable by_rank;
+  Overview overview;
 
   // These are set when it is loaded, and are not stored.
   Coverage coverage;

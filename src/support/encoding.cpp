@@ -91,6 +91,17 @@ void TextDecoder::decode(std::string_view piece, bool is_last, std::string& plai
   plain += text;
 }
 
+std::string to_utf8(std::string_view bytes, const char* encoding) {
+  std::string text(3 * bytes.size() + 1, '\0');
+  UErrorCode status = U_ZERO_ERROR;
+  const std::int32_t size =
+      ucnv_convert("UTF-8", encoding, text.data(), static_cast<std::int32_t>(text.size()),
+                   bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+  check(status, "ucnv_convert");
+  text.resize(size);
+  return text;
+}
+
 std::string to_plain_text(std::string_view content) {
   std::string plain;
   TextDecoder(content).decode(content, true, plain);

@@ -29,4 +29,7 @@ class TextDecoder {
 
 std::string to_plain_text(std::string_view content);
 
+/// For text whose encoding is known.
+std::string to_utf8(std::string_view bytes, const char* encoding);
+
 }  // namespace gpugap

@@ -1,9 +1,13 @@
 find_package(Threads REQUIRED)
 gpugap_library(spool FOLDER spool ALL_SOURCES
-  PUBLIC gpugap_results)
+  PUBLIC gpugap_results
+  PRIVATE nlohmann_json::nlohmann_json)
+gpugap_library(sampler FOLDER sampler ALL_SOURCES
+  PUBLIC gpugap_spool
+  PRIVATE Elfutils::dw)
 gpugap_library(supervisor FOLDER supervisor ALL_SOURCES
   PUBLIC gpugap_spool
-  PRIVATE gpugap_process Threads::Threads)
+  PRIVATE gpugap_process gpugap_sampler Threads::Threads)
 gpugap_library(preload FOLDER preload)
 foreach(library process results spool)  # Only for headers that need no linking.
   target_include_directories(gpugap_preload INTERFACE "${PROJECT_BINARY_DIR}/include/${library}")
@@ -11,8 +15,7 @@ endforeach()
 
 # The library that is preloaded into users' programs. It links nothing but the C library, so that
 # it cannot clash with theirs: even CUDA is only a set of headers to it.
-set(sources blas.cpp call.cpp fftw.cpp hook.cpp kokkos.cpp mpi.cpp nvtx.cpp ranges.cpp recorder.cpp
-            shape.cpp symbol.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/preload" preload/*.cpp)
 if(GPUGAP_HAVE_CUDA)
   find_path(GPUGAP_CUPTI_INCLUDE_DIR cupti.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include"
@@ -20,7 +23,7 @@ if(GPUGAP_HAVE_CUDA)
 endif()
 if(GPUGAP_HAVE_CUDA AND GPUGAP_CUPTI_INCLUDE_DIR)
   list(APPEND sources gpu/activity.cpp gpu/callbacks.cpp gpu/counters.cpp gpu/cublas.cpp
-                      gpu/cufft.cpp gpu/driver_calls.cpp gpu/libraries.cpp)
+                      gpu/cufft.cpp gpu/driver_calls.cpp gpu/libraries.cpp gpu/occupancy.cpp)
   set(headers ${CUDAToolkit_INCLUDE_DIRS} "${GPUGAP_CUPTI_INCLUDE_DIR}")
   foreach(library cublas cufft)  # NVIDIA's HPC SDK keeps these apart.
     list(APPEND headers $<TARGET_PROPERTY:CUDA::${library},INTERFACE_INCLUDE_DIRECTORIES>)
@@ -50,9 +53,6 @@ target_compile_definitions(gpugap_trace PRIVATE
   GPUGAP_CUPTI_FOLDER="${GPUGAP_CUPTI_INCLUDE_DIR}/../lib64")
 # Without exceptions of its own, it lets the program's pass through with the program's unwinder.
 target_compile_options(gpugap_trace PRIVATE -fno-exceptions)
-# These are mostly hooks that only pass their arguments on.
-set_source_files_properties(preload/blas.cpp preload/fftw.cpp preload/mpi.cpp preload/gpu/cublas.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(gpugap_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}"
   CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
 target_link_options(gpugap_trace PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-z,now

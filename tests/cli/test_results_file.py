@@ -126,12 +126,12 @@ def test_what_a_later_release_adds_is_passed_over_with_a_note(tmp_path):
         routines = file["runs/000000/routines"]
         kinds = list(routines["kind"].asstr())
         del routines["kind"]
-        routines["kind"] = np.array(["io", *kinds[1:]], dtype=h5py.string_dtype())
+        routines["kind"] = np.array(["network", *kinds[1:]], dtype=h5py.string_dtype())
         routines["energy_j"] = np.zeros(len(kinds))
         file["runs/000001"].attrs["source"] = "oracle"
         file["runs/000002"].attrs["device"] = "fpga"
     first, second, third, *_ = show(later)
     assert (first["wall_s"], first["routines"][0]["kind"]) == (show(VDW)[0]["wall_s"], "other")
-    assert "the kind 'io', the column energy_j" in first["remarks"][0]
+    assert "the kind 'network', the column energy_j" in first["remarks"][0]
     assert "the source 'oracle'" in second["remarks"][0]
     assert (third["status"], "'fpga'" in third["reason"]) == ("incomplete", True)

@@ -2,26 +2,11 @@
 
 import shutil
 import sys
+from pathlib import Path
 
-import h5py
 import pytest
-from helpers import GPUGAP, ROOT, assert_adds_up, compare, finding_ids, gpugap, show, start
-from tracing import HOST, Trace, built, mpirun
-
-SOURCES = ROOT / "tests" / "trace"
-
-
-def by_rank(file, table, routine):
-    with h5py.File(file) as results:
-        run = results["runs/000000"]
-        column = list(run["routines/name"].asstr()).index(routine)
-        return list(run["by_rank"][table][:, column])
-
-
-def compile_c(folder, name, text, *flags):
-    (folder / f"{name}.c").write_text(text)
-    start("cc", f"{name}.c", "-o", name, *flags, cwd=folder)
-    return folder / name
+from helpers import GPUGAP, assert_adds_up, compare, finding_ids, gpugap, show, start
+from tracing import HOST, SOURCES, Trace, built, by_rank, compile_c, compile_source, mpirun
 
 
 def test_calls_from_c_are_counted_once_with_their_shapes(tmp_path):
@@ -46,6 +31,7 @@ def test_calls_from_fortran(tmp_path):
     trace = Trace(tmp_path, "./app", ranks=2)
     assert trace.done.stdout.split() == ["35.0", "35.0", "4.0", "-28.0", "192.0"] * 2
     assert trace.calls("MPI_Init", "MPI_Alltoall", "MPI_Barrier", "mpi") == [1, 3, 2, 5]
+    assert trace.rows["MPI_Alltoall"]["details"]["bytes"] == 3 * 2 * 4
     assert trace.shapes("dfftw_execute_dft") == {
         "grid=4x6x8 batch=1 transform=c2c precision=fp64": 2
     }
@@ -104,6 +90,50 @@ def test_all_ranks_end_up_in_one_file(tmp_path):
     assert by_rank(trace.file, "wall_s", "MPI_Allreduce")[0] > 1.8
     assert finding_ids(trace.run)[0] == "load_imbalance"
     assert [path.name for path in tmp_path.iterdir()] == ["run.h5"]
+
+
+def test_the_bytes_of_messages_windows_and_files(tmp_path):
+    trace = Trace(tmp_path, compile_source(tmp_path, "messages.c", compiler="mpicc"), ranks=2)
+    sizes = {"Sendrecv": 800, "Allreduce": 28, "Alltoall": 480, "Allgatherv": 64, "Put": 72}
+    for call, size in {**sizes, "File_write_at_all": 8000, "Send": None}.items():
+        assert trace.rows[f"MPI_{call}"]["details"].get("bytes") == size
+    assert trace.calls("MPI_Win_flush_all", "MPI_Neighbor_allgather") == [1, 1]
+    assert trace.rows["MPI_File_write_at_all"]["parent"] == "io"
+
+
+def test_calls_with_large_counts_go_by_the_plain_name(tmp_path):
+    library = (
+        "int MPI_Send_c() { return 0; } int PMPI_Type_size(int t, int* s) { *s = t; return 0; }"
+    )
+    compile_c(tmp_path, "libfour.so", library, "-shared", "-fPIC")
+    text = "int MPI_Send_c(void*, long, int); int main() { return MPI_Send_c(0, 1L << 33, 4); }"
+    program = compile_c(tmp_path, "app", text, "-L.", "-lfour", f"-Wl,-rpath,{tmp_path}")
+    assert Trace(tmp_path, program).rows["MPI_Send"]["details"]["bytes"] == 4 << 33
+
+
+@pytest.mark.skipif(not Path("/usr/include/fftw3-mpi.h").exists(), reason="no FFTW-MPI")
+def test_a_distributed_plan_has_a_shape_and_holds_its_trials(tmp_path):
+    text = """#include <fftw3-mpi.h>
+    int main() {
+      MPI_Init(0, 0);
+      fftw_mpi_init();
+      fftw_complex* x = fftw_alloc_complex(16 * 12 * 10);
+      fftw_plan plan = fftw_mpi_plan_dft_3d(16, 12, 10, x, x, MPI_COMM_WORLD, -1, FFTW_MEASURE);
+      fftw_execute(plan);
+      MPI_Finalize();
+    }"""
+    (tmp_path / "app.c").write_text(text)
+    start("mpicc", "app.c", "-o", "app", "-lfftw3_mpi", "-lfftw3", cwd=tmp_path)
+    trace = Trace(tmp_path, "./app", ranks=2)
+    assert trace.shapes("fftw_execute") == {"grid=16x12x10 batch=1 transform=c2c precision=fp64": 1}
+    assert 0 < trace.rows["mpi"]["calls"] <= 4
+
+
+def test_the_workers_of_torchrun_are_ranks(tmp_path):
+    worker = 'RANK=$r LOCAL_RANK=$((r - 2)) WORLD_SIZE=4 "$0" products $r'
+    trace = Trace(tmp_path, "sh", "-c", f"for r in 2 3; do {worker} & done; wait", HOST)
+    assert (trace.run["ranks"], trace.run["reason"]) == (4, "2 of 4 ranks were traced")
+    assert by_rank(trace.file, "calls", "dgemm") == [2, 3]
 
 
 def test_a_launcher_may_be_started_under_the_tracer(tmp_path):

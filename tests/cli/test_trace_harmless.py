@@ -7,7 +7,7 @@ import time
 
 import pytest
 from helpers import GPUGAP, by, gpugap, show, start
-from tracing import HOST, Trace, mpirun
+from tracing import HOST, Trace, compile_source, mpirun
 
 
 @pytest.fixture
@@ -52,6 +52,26 @@ def test_a_signal_arrives_once_whether_sent_to_gpugap_or_to_all(tmp_path, waitin
     send(waiting.pid, signal.SIGTERM)
     assert waiting.wait(timeout=20) == 41
     assert_incomplete(tmp_path / "run.h5", [100], "stopped by signal 15")
+
+
+@pytest.fixture(scope="module")
+def touchy(tmp_path_factory):
+    return compile_source(tmp_path_factory.mktemp("touchy"), "touchy.c", "-pthread")
+
+
+# On an old Linux, another clock drives the samples.
+@pytest.mark.parametrize("system", [[], ["setarch", "--uname-2.6"]], ids=["new", "old"])
+def test_sampling_cuts_no_system_call_short(tmp_path, touchy, system):
+    trace = Trace(tmp_path, *system, touchy, "system_calls")
+    assert trace.done.stdout == "cut short: 0\n"
+    assert trace.rows["host/work"]["details"]["samples"] > 0
+
+
+@pytest.mark.parametrize("what", ["signals", "threads", "coroutine", "children"])
+def test_sampling_goes_on_unnoticed_through(tmp_path, touchy, what):
+    trace = Trace(tmp_path, touchy, what)
+    assert trace.done.stdout == start(touchy, what).stdout != ""
+    assert trace.rows["host/work"]["details"]["samples"] > 0
 
 
 def test_a_crash_is_passed_on_and_leaves_the_counts(tmp_path):

@@ -1,6 +1,7 @@
 #include "findings/evidence/host_work.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "compare/attribution.hpp"
 
@@ -42,6 +43,27 @@ std::optional<HostPart> host_calls_of(const Subject& subject, const Routine& rou
   return part_of(subject, routine, share * subject.seconds(routine), calls);
 }
 
+/// Every program has some host code. It is a fault where it is slower than in the CPU run, beyond
+/// what the samples could be out by, and works while the GPU waits.
+std::optional<HostPart> sampled_part_of(const Subject& subject, const Routine& routine) {
+  using namespace facts::routine;
+  const Routine* twin = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
+  if (twin == nullptr || routine.place != Place::host) return std::nullopt;
+  const auto work_and_error = [](const Routine& each) {
+    return std::pair(*each.seconds() - each.details.get(waiting_s).value_or(0),
+                     each.details.get(error_s).value_or(0));
+  };
+  const auto [work_s, error] = work_and_error(routine);
+  const auto [twin_s, twin_error] = work_and_error(*twin);
+  const double lost_s = std::min(work_s - twin_s, routine.details.get(gpu_idle_s).value_or(work_s));
+  if (twin_s <= 0 || lost_s <= std::hypot(error, twin_error)) return std::nullopt;
+  return HostPart{.routine = &routine,
+                  .seconds = work_s,
+                  .calls = 1,
+                  .baseline_per_call = twin_s,
+                  .lost = lost_s};
+}
+
 bool worth_a_finding(const Subject& subject, const HostWork& work) {
   if (work.steps.empty() && !work.split) return false;
   if (work.chief().baseline_per_call && !work.chief().is_movable())
@@ -63,7 +85,9 @@ std::optional<HostWork> find_host_work(const Subject& subject, bool all_movable)
   const auto on_host = [](const Routine* routine) { return routine->place == Place::host; };
   for (const Routine& routine : subject.run.routines) {
     if (!computes(routine) || std::ranges::any_of(subject.ancestors(routine), on_host)) continue;
-    if (routine.role != Role::total && on_host(&routine)) {
+    if (routine.details.has(facts::routine::samples)) {
+      if (const auto part = sampled_part_of(subject, routine)) work.steps.push_back(*part);
+    } else if (routine.role != Role::total && on_host(&routine)) {
       HostPart& step = work.steps.emplace_back(
           part_of(subject, routine, subject.seconds(routine), routine.calls.value_or(1)));
       if (all_movable && step.is_movable()) step.lost = step.seconds;

@@ -23,6 +23,10 @@ Html sweep_plots(const Analysis& analysis);
 Html scaling_plots(const Analysis& analysis);
 Html iteration_plot(const RunList& runs);
 
+/// What the GPU and the host did from the run's start to its end.
+Html timeline(const Run& run);
+Html flame_graph(const Run& run);
+
 Html heat_map(const Run& run, const Diagnosis& diagnosis);
 Html sample_spread(const RunList& runs);
 

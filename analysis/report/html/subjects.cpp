@@ -75,6 +75,11 @@ Html remedies_tried(const Run& run, const Analysis& analysis, const Run* baselin
   return part("The ladder of remedies", ladder(run, analysis, baseline)) + render(tries);
 }
 
+Html pictures_of(const Run& run) {
+  return part("Timeline of " + run.id, timeline(run)) +
+         part("Flame graph of " + run.id, flame_graph(run));
+}
+
 /// Moves the notes that have one of `labels` into a document of their own.
 Document take(Document& notes, const Names& labels) {
   Document taken;
@@ -101,7 +106,8 @@ Html tell(const Verdict& verdict, const Analysis& analysis) {
          render(cautions) + part(attribution_title(verdict), waterfall(verdict)) +
          findings_of(candidate, verdict.findings, analysis) +
          remedies_tried(candidate, analysis, baseline.is_timed() ? &baseline : nullptr) +
-         routine_tables(verdict) + part("How the candidate ran", render(notes));
+         pictures_of(candidate) + pictures_of(baseline) + routine_tables(verdict) +
+         part("How the candidate ran", render(notes));
 }
 
 Html tell(const Run& run, const Analysis& analysis) {
@@ -109,7 +115,7 @@ Html tell(const Run& run, const Analysis& analysis) {
   add_run_notes(notes, run, analysis);
   return render(notes) + part("Where the time went", breakdown(run)) +
          findings_of(run, analysis.of(run).findings, analysis) +
-         remedies_tried(run, analysis, nullptr) + routine_tables(run);
+         remedies_tried(run, analysis, nullptr) + pictures_of(run) + routine_tables(run);
 }
 
 }  // namespace gpugap::html

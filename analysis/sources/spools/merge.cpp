@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "profile/gpu_use.hpp"
+#include "profile/groups.hpp"
 #include "profile/routines.hpp"
 #include "results/facts.hpp"
 #include "sources/spools/rows.hpp"
@@ -85,19 +87,28 @@ void Merger::add(const spool::Snapshot& snapshot) {
     // Where it started the launcher, gpugap's own processors and time are not a rank's.
     if (tallies.size() == 1) {
       rank.cpu_s = snapshot.head.cpu_s;
+      rank.bytes_read = parse_integer(snapshot.fact("bytes_read"));
+      rank.bytes_written = parse_integer(snapshot.fact("bytes_written"));
       rank.binding.cpus = snapshot.fact("cpus");
       if (!cores.empty()) rank.binding.cores = std::ssize(cores);
     }
     for (const auto& [name, values] : rank.tally.facts)
       facts_[name].insert(values.begin(), values.end());
+    if (rank.tally.samples) {
+      // The hooks' estimate misses what CUDA's profiling costs, which samples find.
+      rank.tally.overhead_s = std::max(rank.tally.overhead_s, rank.tally.samples->tracer_s) +
+                              parse_number(snapshot.fact("sampling_s")).value_or(0) /
+                                  static_cast<double>(tallies.size());
+    }
     if (const auto gpus = rank.tally.facts.find("gpu"); gpus != rank.tally.facts.end()) {
+      rank.gpu_seen_throughout = !rank.tally.facts.contains("left_gpu");
       const std::string& gpu = *gpus->second.begin();
       rank.binding.gpu_uuid = gpu.substr(0, gpu.find(' '));
       rank.binding.gpu_name = trim(gpu.substr(rank.binding.gpu_uuid.size()));
     }
     rank.tally.facts = {};
     settle_timeline(rank.tally, rank.wall_s);
-    drop_minor_shapes(rank.tally);
+    drop_minor_rows(rank.tally);
     ranks_.push_back(std::move(rank));
   }
 }
@@ -112,31 +123,39 @@ void Merger::add_resources(Run& run) const {
   run.ranks = launched_;
   for (const Rank& rank : ranks_) run.bindings.push_back(rank.binding);
   const auto gpus = facts_.find("gpu");
-  if (gpus != facts_.end() || facts_.contains("blind_gpu")) run.device = Device::gpu;
+  const bool works = gpus != facts_.end() && std::ranges::any_of(ranks_, gives_gpu_work);
+  if (works || facts_.contains("blind_gpu") || facts_.contains("left_gpu")) {
+    run.device = Device::gpu;
+  } else if (gpus != facts_.end()) {
+    run.details.set(facts::only_looked_at_gpu, true);
+    for (Binding& binding : run.bindings) binding.gpu_name = binding.gpu_uuid = "";
+  }
   if (std::ssize(ranks_) < launched_) return;
   run.nodes = std::ssize(cores_);
   for (const auto& [host, cores] : cores_) {
     if (!cores.empty()) run.cores = run.cores.value_or(0) + std::ssize(cores);
   }
-  if (gpus != facts_.end()) run.gpus = std::ssize(gpus->second);
+  if (gpus != facts_.end() && run.device == Device::gpu) run.gpus = std::ssize(gpus->second);
 }
 
 void Merger::add_blind_spots(Run& run) const {
   Names unseen(facts_.at("unseen").begin(), facts_.at("unseen").end());
   std::set<std::string> groups = facts_.at("static");
   for (const std::string& group : groups) {
-    unseen.push_back(
-        fmt::format("{}, which is linked statically into the program. Its time is in other rows.",
-                    library_of(group)));
+    unseen.push_back(fmt::format("The calls of {}, which is linked statically into the program.",
+                                 library_of(group)));
   }
-  if (run.routines.size() == 1) {
-    unseen.emplace_back(facts_.contains("program")
+  const bool loaded = facts_.contains("program");
+  const auto has_calls = [](const Rank& rank) { return !rank.tally.calls.empty(); };
+  if (!loaded ||
+      (run.routine(name_of(Group::host)) == nullptr && std::ranges::none_of(ranks_, has_calls))) {
+    unseen.emplace_back(loaded
                             ? "Any call at all. The program uses none of the traced libraries, "
                               "links them statically, or "
                               "was started in a way that drops LD_PRELOAD."
                             : "Any call at all: the tracer was never loaded. The program is linked "
                               "statically, or is set-user-ID.");
-    groups.insert(call_group_names.begin(), call_group_names.end() - 1);
+    for (const Group group : groups_as_listed) groups.insert(name_of(group));
   } else if (launched_ > 1 && run.routine("mpi") == nullptr && groups.insert("mpi").second) {
     unseen.emplace_back(
         "MPI. The ranks do not use it, link it statically, or call it by other names.");
@@ -145,6 +164,14 @@ void Merger::add_blind_spots(Run& run) const {
     unseen.push_back("Kernels, copies and all device times: the program started CUDA, but " +
                      *blind->second.begin() + ".");
     groups.insert({"kernel", "copy", "alloc", "sync"});
+  }
+  if (const auto left = facts_.find("left_gpu"); left != facts_.end())
+    unseen.push_back("Kernels and copies from the time when " + *left->second.begin() + ".");
+  if (run.routine("cudaMallocManaged") != nullptr)
+    unseen.emplace_back("The migration of managed memory, which hides in the kernels' times.");
+  for (const char* copy :
+       {"cudaMemPrefetchAsync", "cudaMemcpyBatchAsync", "cudaMemcpy3DBatchAsync"}) {
+    if (run.routine(copy) != nullptr) unseen.push_back(fmt::format("The GPU's time in {}.", copy));
   }
   if (run.routine("cudaGraphLaunch") != nullptr)
     unseen.emplace_back("The kernels inside CUDA graphs. Each graph is timed as a whole.");
@@ -187,6 +214,7 @@ Run Merger::finish() {
   if (launched_ > 1 && std::ssize(ranks_) == launched_)
     run.details.set(facts::shown_rank, shown - ranks_.begin());
   add_resources(run);
+  shown->gpu_seen_throughout = shown->gpu_seen_throughout && run.device == Device::gpu;
   add_routines(run, ranks_, shown - ranks_.begin(), asked_);
   add_blind_spots(run);
   return run;

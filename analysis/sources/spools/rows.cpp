@@ -1,12 +1,10 @@
 #include "sources/spools/rows.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "profile/kernel_names.hpp"
 #include "support/display.hpp"
+#include "support/function_names.hpp"
 #include "support/text.hpp"
 
 namespace gpugap::spools {
@@ -17,12 +15,7 @@ using spool::Row;
 
 std::string name_of(const spool::Snapshot& snapshot, const Row& row) {
   std::string name(snapshot.text_at(row.name));
-  if (name.starts_with("_Z")) {
-    const std::unique_ptr<char, decltype(&std::free)> plain(
-        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-    if (plain) name = plain.get();
-    if (name.starts_with("void ")) name.erase(0, 5);
-  }
+  name = row.site == spool::Site::launch ? kernel_name_of(name) : demangled(name);
   return name.empty() ? "unnamed" : printable(name);
 }
 
@@ -62,6 +55,10 @@ std::vector<Tally> tally_rows(const spool::Snapshot& snapshot) {
     Tally device = device_part(snapshot, row);
     tallies[i] += host_part(snapshot, row);
     tallies[i] += device;
+    if (i < snapshot.occupancies.size()) {
+      tallies[i].occupancy = snapshot.occupancies[i].filled;
+      tallies[i].occupancy_limit = snapshot.occupancies[i].limit;
+    }
     device.counters = {};  // Counters of some of a call's kernels say nothing of the call.
     if (row.owner != 0) tallies[row.owner] += device;
   }
@@ -96,14 +93,83 @@ void put_on_one_timeline(CallTally& call, const std::map<int, double>& by_lane) 
     shape.wall_s = sum_s > 0 ? shape.thread_s * busiest_s / sum_s : 0;
 }
 
+/// The ranks of a launcher that was started under the tracer, or else just the snapshot's own.
+class Ranks {
+ public:
+  explicit Ranks(const spool::Snapshot& snapshot)
+      : size_(snapshot.head.ranks), first_(snapshot.head.rank) {
+    for (const spool::LaneState& lane : snapshot.lanes) {
+      if (lane.ranks > size_ || (launched_ && lane.ranks == size_ && lane.rank < first_)) {
+        size_ = lane.ranks;
+        first_ = lane.rank;
+        launched_ = true;
+      }
+    }
+  }
+
+  bool were_launched() const { return launched_; }
+  bool is_launcher(int ranks) const { return launched_ && ranks != size_; }
+  int first() const { return first_; }
+  int of(int rank, int ranks) const { return launched_ && ranks == size_ ? rank : first_; }
+
+ private:
+  int size_;
+  int first_;
+  bool launched_ = false;
+};
+
+RankSamples in_plain_text(const RankSamples& samples) {
+  RankSamples plain{.unnamed = samples.unnamed,
+                    .covered_s = samples.covered_s,
+                    .tracer_s = samples.tracer_s,
+                    .gpu = samples.gpu,
+                    .overview = samples.overview};
+  for (CallPath& path : plain.overview.paths) path.name = printable(path.name);
+  for (const auto& [name, routine] : samples.routines) {
+    SampledRoutine& copy = plain.routines[{name.group, name.use, printable(name.name)}];
+    copy.time += routine.time;
+    copy.library = printable(routine.library);
+    copy.file = printable(routine.file);
+    copy.line = routine.line;
+    for (const auto& [callee, time] : routine.callees) copy.callees[printable(callee)] += time;
+    for (const auto& [caller, seconds] : routine.callers)
+      copy.callers[printable(caller)] += seconds;
+  }
+  return plain;
+}
+
+void add_samples(const spool::Snapshot& snapshot, const Ranks& numbers,
+                 std::map<int, RankTally>& ranks) {
+  for (const RankSamples& samples : snapshot.samples) {
+    if (numbers.is_launcher(samples.ranks)) continue;
+    RankTally& rank = ranks[numbers.of(samples.rank, samples.ranks)];
+    if (!rank.samples || rank.samples->covered_s < samples.covered_s)
+      rank.samples = in_plain_text(samples);
+    if (numbers.were_launched()) {
+      rank.samples->routines[{Group::setup, Use::setup, "the launcher"}].time.wall_s =
+          std::max(snapshot.head.wall_s - samples.covered_s, 0.0);
+    }
+    for (const auto& [index, seen] : samples.calls) {
+      if (index >= snapshot.rows.size()) continue;
+      const Row& row = snapshot.rows[index];
+      const auto call = rank.calls.find({row.group, row.use, name_of(snapshot, row)});
+      if (call == rank.calls.end()) continue;
+      SampledRoutine& sum = call->second.sampled;
+      sum.time += seen.time;
+      sum.sightings += seen.sightings;
+      for (const auto& [caller, seconds] : seen.callers) sum.callers[printable(caller)] += seconds;
+    }
+  }
+}
+
 }  // namespace
 
 std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
-  // Ranks of its own come only from a launcher that was started under the tracer.
+  const Ranks numbers(snapshot);
   const auto rank_of = [&](std::size_t lane) {
-    return snapshot.head.ranks > 1 ? snapshot.head.rank : snapshot.lanes[lane].rank;
+    return numbers.of(snapshot.lanes[lane].rank, snapshot.lanes[lane].ranks);
   };
-  std::map<int, RankTally> ranks{{snapshot.head.rank, {}}};
+  std::map<int, RankTally> ranks{{numbers.first(), {}}};
   for (std::size_t lane = 0; lane < snapshot.lanes.size(); ++lane) {
     double& overhead_s = ranks[rank_of(lane)].overhead_s;
     overhead_s = std::max(overhead_s, snapshot.lanes[lane].overhead_s);
@@ -130,6 +196,7 @@ std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
     }
   }
   for (const auto& [call, lanes] : by_lane) put_on_one_timeline(*call, lanes);
+  add_samples(snapshot, numbers, ranks);
   return ranks;
 }
 

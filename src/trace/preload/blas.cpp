@@ -42,20 +42,9 @@ constexpr Treatment eigen{Family::blas, Group::blas, Use::eigensolver, describe_
 
 }  // namespace
 
-#define FORTRAN(count, name, treatment) GPUGAP_HOOK_OF(Word, count, name##_, #name, treatment)
-#define BOTH(count, name, treatment) \
-  FORTRAN(count, name, treatment) GPUGAP_HOOK(count, cblas_##name, plain)
-#define RETURNING(count, name, treatment)                 \
-  GPUGAP_HOOK_OF(Reals, count, name##_, #name, treatment) \
-  GPUGAP_HOOK_OF(Reals, count, cblas_##name, "cblas_" #name, treatment)
-// NumPy's and SciPy's wheels rename their OpenBLAS.
-#define WHEELS(count, name, treatment)                           \
-  FORTRAN(count, name, treatment)                                \
-  GPUGAP_HOOK_OF(Word, count, scipy_##name##_, #name, treatment) \
-  GPUGAP_HOOK_OF(Word, count, scipy_##name##_64_, #name, treatment)
-#define C_WHEELS(count, name, treatment)      \
-  GPUGAP_HOOK(count, cblas_##name, treatment) \
-  GPUGAP_HOOK_OF(Word, count, scipy_cblas_##name##64_, "cblas_" #name, treatment)
+#define FORTRAN(count, name, treatment) GPUGAP_HOOK_AS(count, name##_, #name, treatment)
+#define CBLAS(count, name, treatment) GPUGAP_HOOK(count, cblas_##name, treatment)
+#define BOTH(count, name, treatment) FORTRAN(count, name, treatment) CBLAS(count, name, plain)
 
 #define REAL(HOOK, count, name, treatment) \
   HOOK(count, s##name, treatment) HOOK(count, d##name, treatment)
@@ -69,34 +58,34 @@ constexpr Treatment eigen{Family::blas, Group::blas, Use::eigensolver, describe_
 // clang-format off
 ALL(BOTH, 6, axpy, plain) ALL(BOTH, 6, scal, plain) ALL(BOTH, 6, copy, plain)
 BOTH(6, csscal, plain) BOTH(6, zdscal, plain)
-REAL(RETURNING, 6, dot, plain) REAL(RETURNING, 6, nrm2, plain)
-RETURNING(6, scnrm2, plain) RETURNING(6, dznrm2, plain)
-COMPLEX(RETURNING, 6, dotc, plain) COMPLEX(RETURNING, 6, dotu, plain)
-COMPLEX(C_WHEELS, 6, dotc_sub, plain) COMPLEX(C_WHEELS, 6, dotu_sub, plain)
+REAL(BOTH, 6_to_reals, dot, plain) REAL(BOTH, 6_to_reals, nrm2, plain)
+BOTH(6_to_reals, scnrm2, plain) BOTH(6_to_reals, dznrm2, plain)
+COMPLEX(BOTH, 6_to_reals, dotc, plain) COMPLEX(BOTH, 6_to_reals, dotu, plain)
+COMPLEX(CBLAS, 6, dotc_sub, plain) COMPLEX(CBLAS, 6, dotu_sub, plain)
 
-ALL(FORTRAN, 16, gemv, plain) ALL(C_WHEELS, 16, gemv, plain)
+ALL(BOTH, 16, gemv, plain)
 SELF_ADJOINT(BOTH, 16, mv, plain) ALL(BOTH, 16, trmv, plain) ALL(BOTH, 16, trsv, plain)
 REAL(BOTH, 16, ger, plain) COMPLEX(BOTH, 16, gerc, plain) COMPLEX(BOTH, 16, geru, plain)
 
-ALL(WHEELS, 16, gemm, fortran_gemm) ALL(C_WHEELS, 16, gemm, c_gemm)
-ALL(FORTRAN, 16, syrk, plain) ALL(C_WHEELS, 16, syrk, plain) COMPLEX(BOTH, 16, herk, plain)
+ALL(FORTRAN, 16, gemm, fortran_gemm) ALL(CBLAS, 16, gemm, c_gemm)
+ALL(BOTH, 16, syrk, plain) COMPLEX(BOTH, 16, herk, plain)
 SELF_ADJOINT(BOTH, 16, mm, plain) SELF_ADJOINT(BOTH, 16, r2k, plain)
 ALL(BOTH, 16, trmm, plain) ALL(BOTH, 16, trsm, plain)
 
-ALL(WHEELS, 16, gesv, factor<0>) ALL(WHEELS, 6, getrf, factor<1>) ALL(WHEELS, 6, potrf, factor<1>)
+ALL(FORTRAN, 16, gesv, factor<0>) ALL(FORTRAN, 6, getrf, factor<1>) ALL(FORTRAN, 6, potrf, factor<1>)
 ALL(FORTRAN, 16, getrs, factor<1>) ALL(FORTRAN, 16, getri, factor<0>)
 ALL(FORTRAN, 16, posv, factor<1>) ALL(FORTRAN, 16, potrs, factor<1>) ALL(FORTRAN, 6, potri, factor<1>)
 ALL(FORTRAN, 16, trtri, factor<2>) ALL(FORTRAN, 16, gels, factor<2>)
 SELF_ADJOINT(FORTRAN, 16, trf, factor<1>) SELF_ADJOINT(FORTRAN, 16, tri, factor<1>)
-ALL(WHEELS, 16, geqrf, factor<1>) ALL(FORTRAN, 16, geqp3, factor<1>)
+ALL(FORTRAN, 16, geqrf, factor<1>) ALL(FORTRAN, 16, geqp3, factor<1>)
 REAL(FORTRAN, 16, orgqr, factor<1>) COMPLEX(FORTRAN, 16, ungqr, factor<1>)
 
-SELF_ADJOINT(FORTRAN, 16, ev, eigen<2>) SELF_ADJOINT(WHEELS, 16, evd, eigen<2>)
+SELF_ADJOINT(FORTRAN, 16, ev, eigen<2>) SELF_ADJOINT(FORTRAN, 16, evd, eigen<2>)
 SELF_ADJOINT(FORTRAN, 26, evx, eigen<3>) SELF_ADJOINT(FORTRAN, 26, evr, eigen<3>)
 SELF_ADJOINT(FORTRAN, 16, gv, eigen<3>) SELF_ADJOINT(FORTRAN, 26, gvd, eigen<3>)
 SELF_ADJOINT(FORTRAN, 26, gvx, eigen<4>)
 REAL(FORTRAN, 16, spev, eigen<2>) COMPLEX(FORTRAN, 16, hpev, eigen<2>)
-ALL(FORTRAN, 16, geev, eigen<2>) ALL(FORTRAN, 26, gesvd, eigen<3>) ALL(WHEELS, 16, gesdd, eigen<2>)
+ALL(FORTRAN, 16, geev, eigen<2>) ALL(FORTRAN, 26, gesvd, eigen<3>) ALL(FORTRAN, 16, gesdd, eigen<2>)
 // clang-format on
 
 }  // namespace gpugap::preload

@@ -1,25 +1,19 @@
 #include "preload/hook.hpp"
 
-#include <unistd.h>
+#include <unwind.h>
 
-#include <cstdio>
-#include <tuple>
+#include <bit>
+
+#include "preload/binding.hpp"
 
 namespace gpugap::preload {
 namespace {
 
 std::atomic<double> seconds_per_call{0};
 
-/// As the loader would have ended the program.
-[[noreturn]] void undefined(const char* symbol) {
-  dprintf(STDERR_FILENO, "gpugap: the program called %s, which no library defines\n", symbol);
-  _exit(127);
-}
-
-Row* row_of(Hook& hook, const Arguments& arguments, Shape& shape) {
-  const Treatment& how = hook.treatment;
-  if (hook.name_key.load(std::memory_order_relaxed) == 0) hook.name_key = key_of(hook.name);
-  Label label{hook.name, hook.name_key.load(std::memory_order_relaxed), how.group, how.use,
+Row* row_of(const Binding& binding, const Arguments& arguments, Shape& shape) {
+  const Treatment& how = *binding.treatment;
+  Label label{binding.name.data(), binding.name_key, how.group, how.use,
               how.family == Family::cuda_library ? Site::device : Site::host};
   if (how.relabel != nullptr) how.relabel(arguments, label);
   if (how.describe != nullptr) how.describe(arguments, shape);
@@ -27,76 +21,122 @@ Row* row_of(Hook& hook, const Arguments& arguments, Shape& shape) {
 }
 
 /// Repeats what a hook does, without counting.
-double measure_a_call(Hook& hook, const Arguments& arguments) {
+double measure_a_call(const Binding& binding, const Arguments& arguments) {
   constexpr int calls = 32;
   std::uint64_t least = UINT64_MAX;
   for (int batch = 0; batch < 4; ++batch) {
     const std::uint64_t start = now();
     for (int i = 0; i < calls; ++i) {
       Shape shape;
-      row_of(hook, arguments, shape);
-
-      Call call;
-      call.begin(nullptr, hook.treatment.family);
-      call.end();
+      row_of(binding, arguments, shape);
+      end_call(begin_call(nullptr, binding.treatment->family));
     }
     least = std::min(least, now() - start);
   }
   return seconds_of(least) / calls;
 }
 
-bool is_recorded(const Treatment& how) {
-  return recording() && (self.call == nullptr || self.call->family != how.family);
+/// The messages that a planner sends are its trials, and not the program's exchanges.
+bool is_part_of_open_call(const Treatment& how) {
+  if (self.call == nullptr) return false;
+  const bool plans = self.call->row != nullptr && self.call->row->use == Use::plan;
+  return self.call->family == how.family || (plans && how.family == Family::mpi);
 }
 
-void begin(Call& call, Hook& hook, const Arguments& arguments) {
+struct Begun {
+  CallId id;
+  Row* row;
+};
+
+Begun begin(const Binding& binding, const Arguments& arguments, const void* frame) {
+  const Treatment& how = *binding.treatment;
+  if (!how.timed) return {begin_call(nullptr, how.family, false, frame), nullptr};
   Shape shape;
-  Row* row = row_of(hook, arguments, shape);
-  if (seconds_per_call.load(std::memory_order_relaxed) == 0 && hook.treatment.use == Use::work &&
+  Row* row = row_of(binding, arguments, shape);
+  if (seconds_per_call.load(std::memory_order_relaxed) == 0 && how.use == Use::work &&
       row != nullptr) {
-    seconds_per_call = measure_a_call(hook, arguments);
+    seconds_per_call = measure_a_call(binding, arguments);
   }
   self.lane->overhead_s += seconds_per_call.load(std::memory_order_relaxed);
-  if (hook.treatment.family == Family::cuda_library) {
+  if (how.family == Family::cuda_library) {
     self.last_conv = shape.forward_conv ? row : nullptr;
     self.follower = 0;
   }
-  call.begin(row, hook.treatment.family, shape.repeat);
+  return {begin_call(row, how.family, shape.repeat, frame), row};
 }
 
-}  // namespace
+/// Whichever unwinder the program has calls this, as an exception passes through record().
+[[gnu::used]] _Unwind_Reason_Code on_unwinding(int version,
+                                               _Unwind_Action actions) asm("gpugap_personality");
+_Unwind_Reason_Code on_unwinding(int /*version*/, _Unwind_Action actions) {
+  if ((actions & _UA_CLEANUP_PHASE) != 0) end_hooked_call();
+  return _URC_CONTINUE_UNWIND;
+}
 
-template <class Result, std::size_t Count>
-Result pass_on(Hook& hook, const void* caller, const std::array<Word, Count>& words, double x,
-               double y) {
-  void* target = hook.symbol.seen_from(caller);
-  if (target == nullptr) undefined(hook.symbol.name());
-  const auto call_target = [&] {
-    return std::apply(
-        [&](auto... word) {
-          return reinterpret_cast<Result (*)(decltype(word)..., double, double)>(target)(word..., x,
-                                                                                         y);
-        },
-        words);
-  };
-  const Treatment& how = hook.treatment;
-  if (!is_recorded(how)) return call_target();
-
-  const Arguments arguments{words.data(), hook.symbol.name(), target};
-  Call call;
-  how.timed ? begin(call, hook, arguments) : call.begin(nullptr, how.family);
-  const Result result = call_target();
-  call.end();
-  if constexpr (std::is_same_v<Result, Word>) {
+template <class Target>
+[[gnu::noinline]] auto record(const Binding& binding, const Word* words, const void* frame,
+                              const Target& call_target) {
+  asm(".cfi_personality 0x1b, gpugap_personality");
+  const Treatment& how = *binding.treatment;
+  const Arguments arguments{words, binding.symbol, binding.library()};
+  const auto [id, row] = begin(binding, arguments, frame);
+  const auto result = call_target();
+  const bool was_open = end_call(id);
+  if constexpr (std::is_same_v<decltype(result), const Word>) {
     if (how.after != nullptr) how.after(arguments, result);
+    if (how.bytes != nullptr && was_open && row != nullptr)
+      row->bytes += how.bytes(arguments, result);
   }
   return result;
 }
 
-template Word pass_on(Hook&, const void*, const std::array<Word, 6>&, double, double);
-template Word pass_on(Hook&, const void*, const std::array<Word, 16>&, double, double);
-template Word pass_on(Hook&, const void*, const std::array<Word, 26>&, double, double);
-template Reals pass_on(Hook&, const void*, const std::array<Word, 6>&, double, double);
+template <std::size_t>
+using EachWord = Word;
+
+/// A thunk leaves its Binding in the register of an eighth real.
+template <class Result, std::size_t... Index>
+Result pass_on(EachWord<Index>... word, double a, double b, double c, double d, double e, double f,
+               double g, double bound) {
+  const Binding& binding = *std::bit_cast<const Binding*>(bound);
+  const auto call_target = [&] {
+    using Function = decltype(pass_on<Result, Index...>);
+    return reinterpret_cast<Function*>(binding.target.load(std::memory_order_relaxed))(
+        word..., a, b, c, d, e, f, g, bound);
+  };
+  const Treatment& how = *binding.treatment;
+  if (how.before != nullptr) how.before();
+  if (how.before != nullptr || !recording()) return call_target();
+  const void* frame = __builtin_frame_address(0);
+  end_calls_left_for(frame);
+  if (is_part_of_open_call(how)) return call_target();
+  const std::array words{word...};
+  return record(binding, words.data(), frame, call_target);
+}
+
+template <class Result, std::size_t... Index>
+void* entry_of(std::index_sequence<Index...> /*words*/) {
+  return reinterpret_cast<void*>(&pass_on<Result, Index...>);
+}
+
+// Where a jump lands is not known. One that stays inside a call only ends its timing early.
+constexpr Treatment jump{
+    .before = [] { end_calls_left_for(std::bit_cast<const void*>(UINTPTR_MAX)); }};
+
+}  // namespace
+
+// clang-format off
+GPUGAP_HOOK(6, longjmp, jump) GPUGAP_HOOK(6, _longjmp, jump)
+GPUGAP_HOOK(6, siglongjmp, jump) GPUGAP_HOOK(6, __longjmp_chk, jump)
+
+void* entry_for(Signature signature) {
+  // clang-format on
+  switch (signature) {
+    case Signature::words_6: return entry_of<Word>(std::make_index_sequence<6>());
+    case Signature::words_16: return entry_of<Word>(std::make_index_sequence<16>());
+    case Signature::words_26: return entry_of<Word>(std::make_index_sequence<26>());
+    default: return entry_of<Reals>(std::make_index_sequence<6>());
+  }
+}
 
 Plan* plan_from(const Arguments& arguments, void (*describe)(const Arguments&, Shape&)) {
   std::string text;

@@ -22,7 +22,7 @@ struct Reals {
 struct Arguments {
   const Word* words;
   const char* symbol;
-  const void* target;  ///< The real function.
+  const void* library;  ///< An address in the function's library, or in one that needs it.
 
   int integer(std::size_t i) const { return static_cast<int>(words[i]); }
   template <class T>
@@ -34,10 +34,15 @@ struct Arguments {
   T at(std::size_t i) const {
     return words[i] == 0 ? T{} : *as<const T*>(i);
   }
-  /// Calls another function of the same library. False if that fails or is not there.
+  /// Another function of the same library, or null.
+  template <class Function>
+  Function* sibling(Symbol& other) const {
+    return reinterpret_cast<Function*>(other.seen_from(library));
+  }
+  /// Calls it. False if that fails or it is not there.
   template <class Function, class... Values>
   bool ask(Symbol& other, Values... values) const {
-    auto* function = reinterpret_cast<Function*>(other.seen_from(target));
+    auto* function = sibling<Function>(other);
     return function != nullptr && static_cast<int>(function(values...)) == 0;
   }
 };
@@ -52,41 +57,32 @@ struct Treatment {
   bool timed = true;
   /// Changes what is known only from the arguments.
   void (*relabel)(const Arguments&, Label&) = nullptr;
+  /// What the call moved, asked when it has returned.
+  std::uint64_t (*bytes)(const Arguments&, Word result) = nullptr;
+  /// With this, the call is not recorded, and need not return.
+  void (*before)() = nullptr;
 };
 
-struct Hook {
-  constexpr Hook(const char* symbol_name, const char* shown, const Treatment& how)
-      : symbol(symbol_name, how.family == Family::cuda_library), name(shown), treatment(how) {}
+/// How many words a function takes at most, besides seven reals. Most return a word.
+enum class Signature : std::uint8_t { words_6, words_16, words_26, words_6_to_reals };
 
-  Symbol symbol;
+/// The address of the entry that passes on calls with that signature.
+void* entry_for(Signature signature);
+
+struct alignas(32) Hook {
+  const char* symbol;
   const char* name;
-  const Treatment& treatment;
-  std::atomic<std::uint64_t> name_key{0};
+  const Treatment* treatment;
+  Signature signature;
 };
-
-template <class Result, std::size_t Count>
-Result pass_on(Hook& hook, const void* caller, const std::array<Word, Count>& words, double x,
-               double y);
 
 /// The shape that `describe` gives, as a plan.
 Plan* plan_from(const Arguments& arguments, void (*describe)(const Arguments&, Shape&));
 
 }  // namespace gpugap::preload
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUGAP_WORDS_6(T) T a, T b, T c, T d, T e, T f
-#define GPUGAP_WORDS_16(T) GPUGAP_WORDS_6(T), T g, T h, T i, T j, T k, T l, T m, T n, T o, T p
-#define GPUGAP_WORDS_26(T) GPUGAP_WORDS_16(T), T q, T r, T s, T t, T u, T v, T w, T aa, T bb, T cc
-
-/// Exports `symbol`, which takes up to `count` words and two reals, and records it as `name`.
-#define GPUGAP_HOOK_OF(Result, count, symbol, name, treatment)                                    \
-  [[gnu::visibility("default")]] Result hook_##symbol(GPUGAP_WORDS_##count(Word), double x,       \
-                                                      double y) asm(#symbol);                     \
-  Result hook_##symbol(GPUGAP_WORDS_##count(Word), double x, double y) {                          \
-    static constinit Hook hook(#symbol, name, treatment);                                         \
-    return pass_on<Result, count>(hook, __builtin_return_address(0), {GPUGAP_WORDS_##count()}, x, \
-                                  y);                                                             \
-  }
-#define GPUGAP_HOOK(count, symbol, treatment) \
-  GPUGAP_HOOK_OF(Word, count, symbol, #symbol, treatment)
-// NOLINTEND(bugprone-macro-parentheses)
+/// Records the calls of `symbol` as `name`. The linker gathers all hooks into one table.
+#define GPUGAP_HOOK_AS(count, symbol, name, treatment)                      \
+  [[gnu::section("gpugap_hooks"), gnu::used]] constinit Hook hook_##symbol{ \
+      #symbol, name, &(treatment), Signature::words_##count};
+#define GPUGAP_HOOK(count, symbol, treatment) GPUGAP_HOOK_AS(count, symbol, #symbol, treatment)

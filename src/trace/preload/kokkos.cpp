@@ -10,15 +10,10 @@ namespace gpugap::preload {
 namespace {
 
 constexpr char regions = 0;  // Its address is their domain.
-__thread Call kernel;
 
 void begin_kernel(const char* label, std::uint64_t* id) {
-  *id = recording() && self.call == nullptr ? 1 : 0;
-  if (*id == 1) kernel.begin(named_row(label, Group::kernel, Use::work), Family::kokkos);
-}
-
-void end_kernel(std::uint64_t id) {
-  if (id == 1) kernel.end();
+  const bool counts = recording() && self.call == nullptr;
+  *id = counts ? begin_call(named_row(label, Group::kernel, Use::work), Family::kokkos) : 0;
 }
 
 /// Kokkos before 3.7 reads only a variable that later ones warn of.
@@ -49,9 +44,9 @@ void kokkosp_begin_parallel_reduce(const char* label, std::uint32_t /*device*/, 
 void kokkosp_begin_parallel_scan(const char* label, std::uint32_t /*device*/, std::uint64_t* id) {
   begin_kernel(label, id);
 }
-void kokkosp_end_parallel_for(std::uint64_t id) { end_kernel(id); }
-void kokkosp_end_parallel_reduce(std::uint64_t id) { end_kernel(id); }
-void kokkosp_end_parallel_scan(std::uint64_t id) { end_kernel(id); }
+void kokkosp_end_parallel_for(std::uint64_t id) { end_call(id); }
+void kokkosp_end_parallel_reduce(std::uint64_t id) { end_call(id); }
+void kokkosp_end_parallel_scan(std::uint64_t id) { end_call(id); }
 
 void kokkosp_push_profile_region(const char* name) { push_range(&regions, name); }
 void kokkosp_pop_profile_region() { pop_range(&regions); }

@@ -1,34 +1,19 @@
 #include "preload/recorder.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <climits>
 #include <cstring>
-
-#include "process/launched_as.hpp"
 
 namespace gpugap::preload {
 
 spool::Region* region = nullptr;
+LaunchedAs own_rank;
 __thread Thread self;
 
 namespace {
-
-LaunchedAs own_rank;
-
-class KeptErrno {
- public:
-  KeptErrno() = default;
-  KeptErrno(const KeptErrno&) = delete;
-  KeptErrno& operator=(const KeptErrno&) = delete;
-  ~KeptErrno() { errno = value_; }
-
- private:
-  int value_ = errno;
-};
 
 std::string link_target(const char* path) {
   std::string target(PATH_MAX, '\0');
@@ -38,16 +23,18 @@ std::string link_target(const char* path) {
 
 void map_region() {
   const char* value = std::getenv(spool::variable);
-  const char* colon = value == nullptr ? nullptr : std::strchr(value, ':');
-  // On another node, or after gpugap has ended, the path names some other process's file.
-  if (colon == nullptr ||
-      link_target(colon + 1).find(std::string(value, colon)) == std::string::npos)
-    return;
-  const int file = open(colon + 1, O_RDWR | O_CLOEXEC);
-  if (file < 0) return;
-  void* memory = mmap(nullptr, sizeof *region, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  close(file);
+  if (value == nullptr) return;
+  char* rest = nullptr;
+  const auto id = static_cast<int>(std::strtol(value, &rest, 10));
+  shmid_ds segment{};
+  if (shmctl(id, IPC_STAT, &segment) != 0 || segment.shm_segsz != sizeof *region) return;
+  void* memory = shmat(id, nullptr, 0);
   if (memory == MAP_FAILED) return;
+  // On another node, or after gpugap has ended, the id may be some other trace's.
+  if (static_cast<spool::Region*>(memory)->nonce != std::strtoull(rest, nullptr, 10)) {
+    shmdt(memory);
+    return;
+  }
   madvise(memory, sizeof *region, MADV_DONTDUMP);
   own_rank = launched_as();
   pthread_atfork([] { table_lock().lock(); }, [] { table_lock().unlock(); },
@@ -60,9 +47,7 @@ void map_region() {
 
 bool take(spool::Lane& lane) {
   if (lane.ranks != 0 && lane.rank != own_rank.rank) return false;
-  const int status = pthread_mutex_trylock(&lane.held);
-  if (status == EOWNERDEAD) pthread_mutex_consistent(&lane.held);
-  if (status != 0 && status != EOWNERDEAD) return false;
+  if (!spool::try_to_hold(lane.held)) return false;
   if (lane.ranks != 0 && lane.rank != own_rank.rank) {
     pthread_mutex_unlock(&lane.held);
     return false;
@@ -72,8 +57,6 @@ bool take(spool::Lane& lane) {
   lane.open_row = 0;
   return true;
 }
-
-std::uint16_t own_lane() { return static_cast<std::uint16_t>(self.lane - region->lanes.data()); }
 
 std::uint64_t row_key(const Label& label, std::uint64_t shape_key) {
   const std::uint64_t place = std::uint64_t{own_lane()} << 48U |
@@ -121,6 +104,7 @@ bool claim_lane() {
   for (std::size_t i = 0; i < spool::max_lanes && !self.found_no_lane; ++i) {
     if (!take(region->lanes[i])) continue;
     self.lane = &region->lanes[i];
+    if (self.probe != nullptr) self.probe->lane = own_lane();
     return true;
   }
   self.found_no_lane = true;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cerrno>
 #include <string_view>
 
 #include "preload/shape.hpp"
+#include "process/launched_as.hpp"
 
 // This process's rows in the spool.
 namespace gpugap::preload {
@@ -12,13 +14,26 @@ using spool::Row;
 using spool::Site;
 using spool::Use;
 
-class Call;
+struct Call;
 
 /// Null in a process that is not being traced.
 extern spool::Region* region;
+extern LaunchedAs own_rank;
+
+class KeptErrno {
+ public:
+  KeptErrno() = default;
+  KeptErrno(const KeptErrno&) = delete;
+  KeptErrno& operator=(const KeptErrno&) = delete;
+  ~KeptErrno() { errno = value_; }
+
+ private:
+  int value_ = errno;
+};
 
 struct Thread {
   spool::Lane* lane;
+  spool::Probe* probe;
   Call* call;              ///< The innermost that is open.
   const Row* last_conv;    ///< A forward convolution that only one kernel has followed.
   std::uint64_t follower;  ///< The key of that kernel's name, or 0 before it.
@@ -33,6 +48,10 @@ bool claim_lane();
 
 /// Whether this thread's calls are recorded.
 inline bool recording() { return !self.in_tracer && (self.lane != nullptr || claim_lane()); }
+
+inline std::uint16_t own_lane() {
+  return static_cast<std::uint16_t>(self.lane - region->lanes.data());
+}
 
 inline std::uint64_t now() { return spool::ticks(region->settings); }
 inline double seconds_of(std::uint64_t ticks) {

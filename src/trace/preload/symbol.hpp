@@ -5,37 +5,27 @@
 
 namespace gpugap::preload {
 
-/// A library's function, as a caller would have reached it without the tracer. A process may hold
-/// several definitions, as Python does with two BLAS or two CUDA versions.
+/// Grows whenever the process loads an object, after which an address may mean another function.
+extern std::atomic<std::uint32_t> loads;
+
+/// A function that the tracer itself calls, to ask a library about one of its handles.
 class Symbol {
  public:
-  /// The callers of a `versioned` symbol bind to the release that they were linked with.
-  constexpr Symbol(const char* name, bool versioned) : name_(name), versioned_(versioned) {}
+  constexpr explicit Symbol(const char* name) : name_(name) {}
 
-  /// Null if no library defines it.
-  void* seen_from(const void* caller) {
-    const auto address = reinterpret_cast<std::uintptr_t>(caller);
-    for (const Binding* known = bindings_; known != nullptr; known = known->next) {
-      if (address >= known->first && address <= known->last) return known->target;
-    }
-    return bind(address);
-  }
-
-  const char* name() const { return name_; }
+  /// In the object that holds `address`, or in one that this needs. Null if there is none.
+  void* seen_from(const void* address);
 
  private:
-  struct Binding {
-    std::uintptr_t first;
-    std::uintptr_t last;
-    void* target;
-    const Binding* next;
+  struct Answer {
+    const void* address;
+    std::uint32_t loads;
+    void* function;
+    const Answer* next;
   };
 
-  void* bind(std::uintptr_t caller);
-
   const char* name_;
-  bool versioned_;
-  std::atomic<const Binding*> bindings_{nullptr};
+  std::atomic<const Answer*> answers_{nullptr};
 };
 
 }  // namespace gpugap::preload

@@ -3,19 +3,23 @@
 #include <pthread.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdint>
 #include <ctime>
 
 #include "results/calls.hpp"
+#include "spool/probe.hpp"
 #include "spool/windows.hpp"
 
 // The memory that `gpugap trace` shares with every process of the program that it starts. They
 // count in it, and it outlives them however they end.
 namespace gpugap::spool {
 
-inline constexpr const char* variable = "GPUGAP_SPOOL";  ///< "NAME:PATH" of that memory.
-inline constexpr std::uint64_t layout_version = 1;
+inline constexpr const char* variable = "GPUGAP_SPOOL";  ///< "ID NONCE" of that memory.
+inline constexpr std::uint64_t layout_version = 2;
 inline constexpr std::uint32_t max_lanes = 2048;
+inline constexpr std::uint32_t max_probes = 512;
+inline constexpr std::uint32_t max_spans = 1U << 17U;
 inline constexpr std::uint32_t max_rows = 1U << 18U;
 inline constexpr std::uint32_t max_text = 1U << 26U;
 
@@ -64,10 +68,34 @@ struct alignas(64) Lane {
   double overhead_s;
 };
 
+/// How far a rank's work on the GPU has come.
+struct alignas(64) GpuProgress {
+  std::uint64_t first_launch;       ///< In nanoseconds(), or 0.
+  std::uint64_t first_of_repeated;  ///< Likewise, of the kernels that were launched again.
+  std::uint64_t untimed_until;      ///< In ticks: when the untimed launches should be done.
+};
+
+/// What one launch of a kernel's row asks of the GPU's room for threads.
+struct Occupancy {
+  float limit;   ///< The share that its registers, shared memory and block allow. 0 if not known.
+  float filled;  ///< The same, with no more blocks than its grid has.
+};
+
+/// When the GPU did a launch that was timed.
+struct DeviceSpan {
+  std::uint64_t number;  ///< From 1, written last.
+  std::uint64_t start;   ///< In nanoseconds().
+  std::uint64_t end;
+  std::uint32_t order;   ///< Of the launches in its process.
+  std::uint16_t weight;  ///< The launches that it stands for: 0 if it was timed only for overlap.
+  std::uint16_t lane;
+};
+
 struct Settings {
   double seconds_per_tick;
   std::uint8_t cycle_counter;  ///< Ticks are the processor's, not nanoseconds.
   std::uint8_t every_launch;
+  std::uint8_t samples;
   std::uint8_t flops;
   std::uint8_t bytes;
   std::array<char, 1024> kernels;  ///< A POSIX extended regular expression.
@@ -75,15 +103,34 @@ struct Settings {
 
 /// Pages that are never touched take no memory.
 struct Region {
+  std::uint64_t nonce;
   Settings settings;
   std::uint32_t rows_used;
   std::uint32_t text_used;
   std::uint64_t calls_lost;  ///< For want of a row or a lane.
+  std::uint32_t probes_used;
+  std::uint32_t threads_unsampled;
+  std::uint64_t spans_written;
   std::array<Lane, max_lanes> lanes;
+  std::array<pthread_mutex_t, max_probes> probes_held;  ///< Robust, as a lane's is.
+  std::array<Probe, max_probes> probes;
+  std::array<GpuProgress, 1024> progress;
+  std::array<DeviceSpan, max_spans> spans;  ///< A ring, which the supervisor empties.
   std::array<std::uint32_t, 2 * max_rows> index;
   std::array<Row, max_rows> rows;
+  std::array<Occupancy, max_rows> occupancies;
+  std::array<std::uint64_t, max_rows> first_launches;
   std::array<char, max_text> text;
+
+  GpuProgress& progress_of(int rank) { return progress[rank % progress.size()]; }
 };
+
+/// True if the robust mutex was free, or its holder has ended.
+inline bool try_to_hold(pthread_mutex_t& mutex) {
+  const int status = pthread_mutex_trylock(&mutex);
+  if (status == EOWNERDEAD) pthread_mutex_consistent(&mutex);
+  return status == 0 || status == EOWNERDEAD;
+}
 
 inline std::uint64_t nanoseconds() {
   timespec now{};

@@ -5,14 +5,17 @@
 #include <cstring>
 #include <span>
 
+#include "spool/sample_encoding.hpp"
 #include "support/error.hpp"
 
-// A spool file is a heading and then blocks, each a length and its bytes. It lives only until the
-// merge, so only the release that wrote it need read it.
+// A spool file is a heading and then blocks, each a length and its bytes. Version 1 ends after the
+// facts.
 namespace gpugap::spool {
 namespace {
 
-std::string heading() { return fmt::format("gpugap spool {} {}\n", layout_version, sizeof(Row)); }
+std::string heading(std::uint64_t version = layout_version) {
+  return fmt::format("gpugap spool {} {}\n", version, sizeof(Row));
+}
 
 template <class T>
 void put(std::string& out, std::span<const T> items) {
@@ -52,12 +55,15 @@ std::string encode(const Snapshot& snapshot) {
     put<char>(out, value);
   }
   put<char>(out, {});
+  put<Occupancy>(out, snapshot.occupancies);
+  put<char>(out, encode_samples(snapshot.samples));
   return out;
 }
 
 Snapshot decode_snapshot(std::string_view bytes, const std::string& file_name) {
   try {
-    if (!bytes.starts_with(heading()))
+    const bool is_first_version = bytes.starts_with(heading(1));
+    if (!is_first_version && !bytes.starts_with(heading()))
       throw FormatError("is no spool file of this release of gpugap");
     bytes.remove_prefix(heading().size());
     const auto head = take<std::vector<Snapshot::Head>>(bytes);
@@ -70,6 +76,10 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file_name) {
     snapshot.text = take<std::string>(bytes);
     for (auto name = take<std::string>(bytes); !name.empty(); name = take<std::string>(bytes))
       snapshot.facts[name] = take<std::string>(bytes);
+    if (!is_first_version) {
+      snapshot.occupancies = take<std::vector<Occupancy>>(bytes);
+      snapshot.samples = decode_samples(take<std::string>(bytes));
+    }
     drop_bad_rows(snapshot);
     return snapshot;
   } catch (const FormatError& error) {
@@ -81,7 +91,7 @@ void drop_bad_rows(Snapshot& snapshot) {
   for (Row& row : snapshot.rows) {
     if (std::max(row.name, row.shape) >= snapshot.text.size() ||
         std::max(row.owner, row.after) >= snapshot.rows.size() ||
-        row.lane >= snapshot.lanes.size() || row.group > Group::other || row.use > Use::fact ||
+        row.lane >= snapshot.lanes.size() || row.group > Group::setup || row.use > Use::compile ||
         row.name == 0) {
       row = {};
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "results/samples.hpp"
 #include "spool/layout.hpp"
 
 namespace gpugap::spool {
@@ -31,6 +32,8 @@ struct Snapshot {
   std::vector<LaneState> lanes;
   std::vector<Row> rows;
   std::string text;
+  std::vector<Occupancy> occupancies;  ///< By row, or empty.
+  std::vector<RankSamples> samples;
 
   std::string fact(const std::string& name) const;
   std::string_view text_at(std::uint32_t offset) const { return text.c_str() + offset; }

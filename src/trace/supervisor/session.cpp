@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "process/child.hpp"
 #include "process/environment.hpp"
 #include "results/facts.hpp"
 #include "results/results_store.hpp"
+#include "sampler/sampler.hpp"
 #include "spool/folder.hpp"
 #include "supervisor/shared_region.hpp"
 #include "supervisor/static_links.hpp"
@@ -26,6 +28,7 @@ double clock_s() { return 1e-9 * static_cast<double>(spool::nanoseconds()); }
 spool::Settings settings_of(const Request& request) {
   const auto bit = [](bool on) { return static_cast<std::uint8_t>(on ? 1 : 0); };
   spool::Settings settings{.every_launch = bit(request.every_launch),
+                           .samples = bit(!request.no_samples),
                            .flops = bit(request.flops),
                            .bytes = bit(request.bytes)};
   if (request.kernels.empty()) return settings;
@@ -127,35 +130,74 @@ class Session {
     spool::Snapshot taken = region_.snapshot(open_calls);
     taken.head.rank = rank_.rank;
     taken.head.ranks = rank_.ranks;
-    taken.head.wall_s = start_s_ > 0 ? clock_s() - start_s_ : 0;
+    taken.head.wall_s = start_s_ > 0 ? end_s_.value_or(clock_s()) - start_s_ : 0;
     taken.facts = facts_;
+    if (sampler_) {
+      taken.samples = sampler_->samples();
+      taken.facts["unseen"] += sampler_->unseen();
+      taken.facts["sampling_s"] = fmt::format("{}", sampler_->cost_s());
+    }
     return taken;
   }
 
-  /// Saves often enough that a SIGKILL loses about a twentieth of the run.
-  Ending watch() {
+  /// Returns when it is next due. Its failure must not be the program's.
+  double sample(bool last) {
+    try {
+      if (sampler_ && last) sampler_->finish();
+      if (sampler_ && !last) {
+        const double pause_s = sampler_->look();
+        return clock_s() + pause_s;
+      }
+    } catch (const std::exception& error) {
+      sampler_.reset();
+      facts_["unseen"] += fmt::format("The program's own functions: {}.\n", error.what());
+    }
+    return HUGE_VAL;
+  }
+
+  /// Often enough that a SIGKILL loses about a twentieth of the run.
+  double next_saving(double took_s) const {
     constexpr double longest_s = 60;
     const double shortest_s = std::clamp(0.005 * rank_.ranks, 0.5, longest_s);
-    start_s_ = clock_s();
+    const double now_s = clock_s();
+    return now_s +
+           std::clamp(std::max((now_s - start_s_) / 20, 200 * took_s), shortest_s, longest_s);
+  }
+
+  /// Returns when it is next due.
+  double save_so_far() const {
+    const double before_s = clock_s();
+    try {
+      folder_.store(snapshot(true));
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last try reports it.
+    }
+    return next_saving(clock_s() - before_s);
+  }
+
+  Ending watch() {
+    const std::uint64_t start_ns = spool::nanoseconds();
+    start_s_ = 1e-9 * static_cast<double>(start_ns);
     Child child(request_.command);
-    for (double saving_s = 0;;) {
-      const double pause_s =
-          std::clamp(std::max((clock_s() - start_s_) / 20, 200 * saving_s), shortest_s, longest_s);
-      if (const auto ending = child.wait(pause_s)) {
+    if (!request_.no_samples)
+      sampler_.emplace(region_.memory(), child.id(), rank_.rank, rank_.ranks, start_ns);
+    double sampling_due = clock_s() + 0.002;
+    for (double saving_due = next_saving(0);;) {
+      const double pause_s = std::min(sampling_due, saving_due) - clock_s();
+      if (const auto ending = child.wait(std::max(pause_s, 0.0))) {
+        end_s_ = clock_s();
+        sample(true);
         last_ = snapshot(!ending->fault().empty());
         return *ending;
       }
-      const double before_s = clock_s();
-      try {
-        folder_.store(snapshot(true));
-      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last try reports it.
-      }
-      saving_s = clock_s() - before_s;
+      if (clock_s() >= sampling_due) sampling_due = sample(false);
+      if (clock_s() >= saving_due) saving_due = save_so_far();
     }
   }
 
   void finish(const Ending& ending) {
     last_.head.cpu_s = ending.cpu_s;
+    last_.facts["bytes_read"] = std::to_string(ending.bytes_read);
+    last_.facts["bytes_written"] = std::to_string(ending.bytes_written);
     last_.facts["ending"] = ending.fault();
     last_.facts["static"] = static_groups_in(last_);
     folder_.store(last_);
@@ -205,6 +247,8 @@ class Session {
   spool::SpoolFolder folder_;
   std::map<std::string, std::string> facts_;
   double start_s_ = 0;
+  std::optional<double> end_s_;
+  std::optional<sampler::Sampler> sampler_;
   spool::Snapshot last_;
 };
 

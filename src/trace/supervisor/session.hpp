@@ -14,6 +14,7 @@ struct Request {
   bool flops = false;
   bool bytes = false;
   bool every_launch = false;
+  bool no_samples = false;
   std::string kernels;
   Parameters job;  ///< For the results file.
   std::function<void(std::string_view)> say;

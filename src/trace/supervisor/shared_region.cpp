@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 #include "support/error.hpp"
@@ -20,35 +23,36 @@ bool trusts_cycle_counter() {
   return source == "tsc";
 }
 
-void prepare_lanes(spool::Region& region) {
+void prepare_mutexes(spool::Region& region) {
   pthread_mutexattr_t attributes;
   pthread_mutexattr_init(&attributes);
   pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
   pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
   for (spool::Lane& lane : region.lanes) pthread_mutex_init(&lane.held, &attributes);
+  for (pthread_mutex_t& held : region.probes_held) pthread_mutex_init(&held, &attributes);
   pthread_mutexattr_destroy(&attributes);
 }
 
 }  // namespace
 
 SharedRegion::SharedRegion(const spool::Settings& settings)
-    : name_(fmt::format("gpugap-{}-{}", getpid(), spool::nanoseconds())),
-      file_(memfd_create(name_.c_str(), MFD_CLOEXEC)),
+    : id_(shmget(IPC_PRIVATE, sizeof *region_, IPC_CREAT | SHM_NORESERVE | S_IRUSR | S_IWUSR)),
       settings_(settings) {
-  void* memory = MAP_FAILED;
-  if (file_ >= 0 && ftruncate(file_, sizeof *region_) == 0)
-    memory = mmap(nullptr, sizeof *region_, PROT_READ | PROT_WRITE, MAP_SHARED, file_, 0);
+  void* memory = id_ < 0 ? MAP_FAILED : shmat(id_, nullptr, 0);
+  const int error = errno;
+  shmctl(id_, IPC_RMID, nullptr);  // Linux lets others attach for as long as one has it.
   if (memory == MAP_FAILED)
     throw SystemError("cannot share memory with the program: " +
-                      std::generic_category().message(errno));
+                      std::generic_category().message(error));
   region_ = static_cast<spool::Region*>(memory);
+  region_->nonce = std::uint64_t{std::random_device()()} << 32U | static_cast<unsigned>(getpid());
 
   settings_.cycle_counter = trusts_cycle_counter() ? 1 : 0;
   spool::nanoseconds();  // The first call is slow.
   start_ns_ = spool::nanoseconds();
   start_ticks_ = spool::ticks(settings_);
   region_->rows_used = region_->text_used = 1;
-  prepare_lanes(*region_);
+  prepare_mutexes(*region_);
   // Good enough for the program's choices. Each snapshot measures it again, over the whole run.
   constexpr useconds_t calibration = 500;
   usleep(calibration);
@@ -56,12 +60,9 @@ SharedRegion::SharedRegion(const spool::Settings& settings)
   region_->settings = settings_;
 }
 
-SharedRegion::~SharedRegion() {
-  munmap(region_, sizeof *region_);
-  close(file_);
-}
+SharedRegion::~SharedRegion() { shmdt(region_); }
 
-std::string SharedRegion::address() const { return name_ + ":" + path_of_descriptor(file_); }
+std::string SharedRegion::address() const { return fmt::format("{} {}", id_, region_->nonce); }
 
 spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
   const double seconds = 1e-9 * static_cast<double>(spool::nanoseconds() - start_ns_);
@@ -77,6 +78,8 @@ spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
   };
   copy.rows.assign(region_->rows.begin(),
                    region_->rows.begin() + used(region_->rows_used, spool::max_rows));
+  copy.occupancies.assign(region_->occupancies.begin(),
+                          region_->occupancies.begin() + std::ssize(copy.rows));
   copy.text.assign(region_->text.data(), used(region_->text_used, spool::max_text));
   for (const spool::Lane& lane : region_->lanes) {
     copy.lanes.push_back({lane.rank, lane.ranks, lane.overhead_s});
@@ -88,13 +91,6 @@ spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
   while (!copy.lanes.empty() && copy.lanes.back().ranks == 0) copy.lanes.pop_back();
   spool::drop_bad_rows(copy);
   return copy;
-}
-
-std::string path_of_descriptor(int file) {
-  // Not getpid(): /proc may belong to another namespace of process ids.
-  std::error_code no_proc;
-  return fmt::format("/proc/{}/fd/{}",
-                     std::filesystem::read_symlink("/proc/self", no_proc).string(), file);
 }
 
 }  // namespace gpugap::trace

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <filesystem>
-
 #include "spool/snapshot.hpp"
 
 namespace gpugap::trace {
 
-/// The memory that the program counts in. It is no file's, so that a slow or full file system
-/// cannot touch the program, and it goes when the last process does.
+/// The memory that the program counts in. It is no file's, so that neither a full file system
+/// nor a limit on the size of files can touch the program, and it goes when the last process does.
 class SharedRegion {
  public:
   explicit SharedRegion(const spool::Settings& settings);
@@ -18,19 +16,17 @@ class SharedRegion {
   /// The value of spool::variable.
   std::string address() const;
 
+  spool::Region& memory() const { return *region_; }
+
   /// The counts so far. With `open_calls`, calls that have not returned count up to now.
   spool::Snapshot snapshot(bool open_calls) const;
 
  private:
-  std::string name_;
-  int file_;
+  int id_;
   spool::Region* region_;
   spool::Settings settings_;
   std::uint64_t start_ticks_;
   std::uint64_t start_ns_;
 };
-
-/// A path by which other processes reach one of this one's open files.
-std::string path_of_descriptor(int file);
 
 }  // namespace gpugap::trace

@@ -39,6 +39,15 @@ const char* group_of(std::string_view symbol) {
   return symbol.size() == 6 && symbol.ends_with("gemm_") ? "blas" : nullptr;
 }
 
+/// Stripping leaves the heading that FFTW gives its wisdom.
+bool holds_fftw(std::ifstream& file, const std::vector<Elf64_Shdr>& sections) {
+  return std::ranges::any_of(sections, [&](const Elf64_Shdr& section) {
+    if (section.sh_type != SHT_PROGBITS || section.sh_flags != SHF_ALLOC) return false;
+    const auto constants = read_items<char>(file, section.sh_offset, section.sh_size);
+    return contains({constants.data(), constants.size()}, "(fftw-3.");
+  });
+}
+
 void add_groups(const std::string& program, std::set<std::string>& groups) {
   std::ifstream file(program, std::ios::binary);
   const auto head = read_items<Elf64_Ehdr>(file, 0, sizeof(Elf64_Ehdr));
@@ -46,6 +55,7 @@ void add_groups(const std::string& program, std::set<std::string>& groups) {
   const auto sections =
       read_items<Elf64_Shdr>(file, head[0].e_shoff, head[0].e_shnum * sizeof(Elf64_Shdr));
   const auto table = std::ranges::find(sections, SHT_SYMTAB, &Elf64_Shdr::sh_type);
+  if (table == sections.end() && holds_fftw(file, sections)) groups.insert("fft");
   if (table == sections.end() || table->sh_link >= sections.size()) return;
   std::vector<char> names =
       read_items<char>(file, sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);

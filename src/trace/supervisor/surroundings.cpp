@@ -10,7 +10,7 @@
 #include <set>
 
 #include "process/environment.hpp"
-#include "supervisor/shared_region.hpp"
+#include "spool/layout.hpp"
 #include "support/cpus.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -20,6 +20,14 @@ namespace gpugap::trace {
 namespace {
 
 constexpr const char* library_name = "libgpugap_trace.so";
+
+/// A path by which other processes reach one of this one's open files.
+std::string path_of_descriptor(int file) {
+  // Not getpid(): /proc may belong to another namespace of process ids.
+  std::error_code no_proc;
+  return fmt::format("/proc/{}/fd/{}",
+                     std::filesystem::read_symlink("/proc/self", no_proc).string(), file);
+}
 
 void put_first(const char* name, const std::string& value) {
   const std::string rest = environment(name);
@@ -69,7 +77,8 @@ std::string launch_name(const LaunchedAs& rank) {
     // Under mpirun, only the ranks on other nodes than its own are in a Slurm step.
     const bool srun =
         !under_mpirun() && environment("SLURM_STEP_NUM_TASKS") == std::to_string(rank.ranks);
-    for (const char* part : {"SLURM_JOB_ID", srun ? "SLURM_STEP_ID" : "PMIX_NAMESPACE"}) {
+    for (const char* part :
+         {"SLURM_JOB_ID", srun ? "SLURM_STEP_ID" : "PMIX_NAMESPACE", "TORCHELASTIC_RUN_ID"}) {
       if (!environment(part).empty()) name += "-" + environment(part);
     }
   }

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <unordered_map>
+#include <utility>
 
 #include "preload/gpu/libraries.hpp"
 
@@ -28,6 +29,10 @@ struct State {
   std::unordered_map<std::uint32_t, Awaited> awaited;
   std::mutex flushing;
   bool finished = false;
+  std::uint64_t clock_offset = 0;                        ///< From CUPTI's clock to nanoseconds().
+  std::atomic<const void*> first_stream{&clock_offset};  ///< That is no stream, as null is.
+  std::atomic<bool> has_several_streams{false};
+  std::atomic<int> followers{0};  ///< Launches still to be timed, to see what they overlap.
 };
 State* state = nullptr;
 
@@ -50,6 +55,37 @@ std::uint32_t weight_of_launch(Row& row) {
                                     mix(row.key + row.calls, row.windows.last_launch));
 }
 
+/// Whether to time a launch that was not picked, because it may run beside one that was.
+bool follows_a_pick(const void* stream, std::uint32_t weight) {
+  constexpr int followers = 16;
+  if (!state->has_several_streams.load(std::memory_order_relaxed)) {
+    if (state->first_stream.load(std::memory_order_relaxed) == stream) return false;
+    if (state->first_stream.exchange(stream) == &state->clock_offset) return false;
+    state->has_several_streams = true;
+  }
+  if (weight > 1) state->followers = followers;
+  return weight == 0 && state->followers.load(std::memory_order_relaxed) > 0 &&
+         state->followers-- > 0;
+}
+
+void note_progress(Work work, const Row& row, std::uint32_t weight) {
+  constexpr double between_launches_s = 2e-6;
+  constexpr double latency_s = 30e-6;
+  spool::GpuProgress& progress = region->progress_of(own_rank.rank);
+  if (weight != 1) {
+    const auto ticks = [](double seconds) {
+      return static_cast<std::uint64_t>(seconds / region->settings.seconds_per_tick);
+    };
+    progress.untimed_until = std::max(progress.untimed_until, now() + ticks(latency_s)) +
+                             ticks(row.device.recent_s + between_launches_s);
+  }
+  if (row.calls > 1 || (work != Work::kernel && work != Work::graph)) return;
+  std::uint64_t& first = region->first_launches[index_of(&row)];
+  if (row.calls == 0) first = spool::nanoseconds();
+  std::uint64_t& earliest = row.calls == 0 ? progress.first_launch : progress.first_of_repeated;
+  if (earliest == 0 || first < earliest) earliest = first;
+}
+
 void turn(Work work, bool on) {
   const auto set = [on](CUpti_ActivityKind kind) {
     on ? GPUGAP_CUDA(cuptiActivityEnable, kind) : GPUGAP_CUDA(cuptiActivityDisable, kind);
@@ -69,8 +105,16 @@ void take(const CUpti_Activity* activity) {
   const auto& record = *reinterpret_cast<const Record*>(activity);
   const auto found = state->awaited.extract(record.correlationId);
   if (!found || record.start == 0 || record.end < record.start) return;
-  found.mapped().row->device.add(1e-9 * static_cast<double>(record.end - record.start),
-                                 found.mapped().weight);
+  const auto [row, weight] = found.mapped();
+  if (weight > 0) row->device.add(1e-9 * static_cast<double>(record.end - record.start), weight);
+  const std::uint64_t number = ++std::atomic_ref(region->spans_written);
+  spool::DeviceSpan& span = region->spans[number % spool::max_spans];
+  span = {.start = record.start + state->clock_offset,
+          .end = record.end + state->clock_offset,
+          .order = record.correlationId,
+          .weight = static_cast<std::uint16_t>(weight),
+          .lane = row->lane};
+  std::atomic_ref(span.number) = number;
 }
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
@@ -119,6 +163,7 @@ void start_flushing() {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
+  const OwnCalls unsampled;
   pthread_t thread{};
   if (pthread_create(&thread, nullptr, flush_now_and_then, nullptr) == 0) pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
@@ -136,7 +181,9 @@ bool start_activity() {
     return false;
   }
   state->switches[0].on = true;
-
+  std::uint64_t time = 0;
+  GPUGAP_CUDA(cuptiGetTimestamp, &time);
+  state->clock_offset = spool::nanoseconds() - time;
   start_flushing();
   return true;
 }
@@ -156,10 +203,11 @@ void pause_timing() {
   }
 }
 
-bool begin_timing(Work work, Row& row, std::uint32_t correlation) {
+bool begin_timing(Work work, Row& row, const void* stream, std::uint32_t correlation) {
   constexpr std::size_t most_awaited = 1 << 18;
   const std::uint32_t weight = weight_of_launch(row);
-  if (weight == 0) {
+  note_progress(work, row, weight);
+  if (!follows_a_pick(stream, weight) && weight == 0) {
     pause_timing();
     return false;
   }
@@ -186,9 +234,11 @@ void end_timing(Work work, std::uint32_t correlation, bool launched) {
   --state->switches[static_cast<std::size_t>(work)].launching;
 }
 
+void note_queue_drained() { region->progress_of(own_rank.rank).untimed_until = 0; }
+
 void finish_activity() {
   const std::lock_guard lock(state->flushing);
-  state->finished = true;
+  if (std::exchange(state->finished, true)) return;
   GPUGAP_CUDA(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 

@@ -15,10 +15,13 @@ bool start_activity();
 void expect_graphs();
 
 /// Before a launch that `row` has counted. If it returns true, end_timing() must follow the launch.
-bool begin_timing(Work work, Row& row, std::uint32_t correlation);
+bool begin_timing(Work work, Row& row, const void* stream, std::uint32_t correlation);
 void end_timing(Work work, std::uint32_t correlation, bool launched);
 /// For a launch that must not be timed.
 void pause_timing();
+
+/// The host has waited for the GPU.
+void note_queue_drained();
 
 /// Takes in what CUPTI still holds.
 void finish_activity();

@@ -4,9 +4,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "preload/call.hpp"
 #include "preload/gpu/counters.hpp"
 #include "preload/gpu/driver_calls.hpp"
+#include "preload/gpu/occupancy.hpp"
+#include "preload/hook.hpp"
 
 // The driver loads the library that CUDA_INJECTION64_PATH names when it starts, however the program
 // links CUDA. CUPTI then calls back before and after each of the driver's calls that is followed.
@@ -24,6 +25,7 @@ std::array<Followed, 2048> followed;  // By CUPTI's id.
 pid_t own_process = 0;
 CUpti_SubscriberHandle subscriber = nullptr;
 bool has_activity = false;
+std::atomic<bool> program_profiles{false};
 std::atomic<int> captures{0};
 std::atomic<std::int64_t> freed{0};  ///< Blocks whose place no allocation has taken.
 /// Most of it is inside the driver, and begins when CUPTI joins, so no run can measure its own.
@@ -34,15 +36,14 @@ constexpr double seconds_per_callback = 0.7e-6;
 struct Open {
   bool is_open;
   std::uint32_t correlation;
-  Call call;
-  bool own_call;  ///< Not part of a library's call.
+  CallId call;  ///< 0 in a library's call.
   Row* row;
-  std::uint64_t bytes;
+  Request request;
   bool timed;
   Counting counting;
   std::uint64_t start;
 };
-__thread Open current __attribute__((tls_model("initial-exec")));
+__thread Open current __attribute__((tls_model("initial-exec"))){};
 
 /// A call that is being captured does nothing until its graph is launched.
 bool is_captured(const Followed& what, CUstream stream) {
@@ -53,6 +54,12 @@ bool is_captured(const Followed& what, CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+/// They spend their time waiting for other ranks.
+bool is_nccl_kernel(std::string_view name) {
+  if (name.starts_with("_Z")) name.remove_prefix(std::min(name.size(), std::size("_Z00") - 1));
+  return name.starts_with("ncclDevKernel") || name.starts_with("ncclKernel");
+}
+
 Row* row_of(const DriverCall& call, const Request& request, const char* kernel) {
   Label label{call.name,
               0,
@@ -60,7 +67,10 @@ Row* row_of(const DriverCall& call, const Request& request, const char* kernel) 
               call.use,
               call.work ? Site::launch : Site::device,
               self.call == nullptr ? nullptr : self.call->row};
-  if (call.work == Work::kernel && kernel != nullptr) label.name = kernel;
+  if (call.work == Work::kernel && kernel != nullptr) {
+    label.name = kernel;
+    if (is_nccl_kernel(kernel)) label.group = Group::mpi;
+  }
   // The kinds of memory are part of the name, so that they stay exact however many sizes there are.
   std::array<char, 80> copy_name;
   if (request.from != nullptr) {
@@ -119,7 +129,8 @@ void prepare_device(const DriverCall& call, const CUpti_CallbackData& data) {
     current.start = now();
   }
   if (has_activity && current.counting != Counting::yes)
-    current.timed = begin_timing(*call.work, *current.row, data.correlationId);
+    current.timed =
+        begin_timing(*call.work, *current.row, current.request.stream, data.correlationId);
 }
 
 void enter(const Followed& what, const CUpti_CallbackData& data) {
@@ -132,14 +143,13 @@ void enter(const Followed& what, const CUpti_CallbackData& data) {
 
   current = {.is_open = true,
              .correlation = data.correlationId,
-             .own_call = own_call,
              .row = row_of(call, request, data.symbolName),
-             .bytes = request.bytes};
+             .request = request};
   self.lane->overhead_s += seconds_per_callback;
 
   if (call.work && current.row != nullptr) prepare_device(call, data);
   if (own_call) {
-    current.call.begin(current.row, Family::cuda_driver, replaces_freed_block(call));
+    current.call = begin_call(current.row, Family::cuda_driver, replaces_freed_block(call));
   } else if (current.row != nullptr) {
     ++current.row->calls;
   }
@@ -150,11 +160,14 @@ void leave(const DriverCall& call, const CUpti_CallbackData& data) {
   current.is_open = false;
   if (current.counting != Counting::no) end_counting(current.counting, done);
   if (current.counting == Counting::yes) charge_to_tracer(current.start);
-  if (current.own_call) current.call.end();
+  end_call(current.call);
   if (current.timed) end_timing(*call.work, data.correlationId, done);
   if (current.row == nullptr) return;
-  if (done) current.row->bytes += current.bytes;
+  if (done) current.row->bytes += current.request.bytes;
   if (!done && call.work) --current.row->calls;
+  if (done && call.group == Group::sync) note_queue_drained();
+  if (done && call.work == Work::kernel && current.row->calls == 1)
+    region->occupancies[index_of(current.row)] = occupancy_of(current.request);
 }
 
 void on_call(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -205,14 +218,30 @@ void finish() {
   if (has_activity) finish_activity();
 }
 
+/// CUPTI serves one profiler, and the program's own comes first.
+void leave_cupti_to_the_program() {
+  if (self.in_tracer || program_profiles.exchange(true) || subscriber == nullptr) return;
+  GPUGAP_CUDA(cuptiUnsubscribe, subscriber);
+  finish();
+  if (has_activity) pause_timing();
+  record_fact("left_gpu", "the program started a profiler of its own");
+}
+
+constexpr Treatment profiling{.before = leave_cupti_to_the_program};
+
 }  // namespace
+
+GPUGAP_HOOK(6, cuptiSubscribe, profiling)
+GPUGAP_HOOK(6, cuptiSubscribe_v2, profiling)
+GPUGAP_HOOK(6, cuptiActivityRegisterCallbacks, profiling)
 
 [[gnu::visibility("default")]] int join_cuda() asm("InitializeInjection");
 int join_cuda() {
   if (own_process != 0 || !recording()) return 1;
   own_process = getpid();
   const std::uint64_t start = now();
-  if (!load_cupti()) return 1;
+  if (program_profiles) record_fact("blind_gpu", "it has a profiler of its own");
+  if (program_profiles || !load_cupti()) return 1;
   if (const CUptiResult result = GPUGAP_CUDA(cuptiSubscribe, &subscriber, on_call, nullptr);
       result != CUPTI_SUCCESS) {
     record_fact("blind_gpu",

@@ -30,6 +30,14 @@ void describe_gemm(const Arguments& call, Shape& shape) {
   product.describe(shape);
 }
 
+/// The interface without handles.
+void describe_legacy_gemm(const Arguments& call, Shape& shape) {
+  const auto transposed = [&](std::size_t i) { return (call.integer(i) & 0xdf) != 'N'; };
+  Product product{call.integer(2), call.integer(3), call.integer(4), transposed(0), transposed(1)};
+  product.set_type(call.symbol[std::size("cublas") - 1]);
+  product.describe(shape);
+}
+
 struct Matrix {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
@@ -39,7 +47,7 @@ struct Matrix {
   std::int32_t order = CUBLASLT_ORDER_COL;
 
   Matrix(const Arguments& call, std::size_t position) {
-    static constinit Symbol getter("cublasLtMatrixLayoutGetAttribute", true);
+    static constinit Symbol getter("cublasLtMatrixLayoutGetAttribute");
     const auto get = [&](cublasLtMatrixLayoutAttribute_t attribute, auto& value) {
       std::size_t written = 0;
       call.ask<decltype(cublasLtMatrixLayoutGetAttribute)>(
@@ -58,7 +66,7 @@ struct Matrix {
 };
 
 void describe_matmul(const Arguments& call, Shape& shape) {
-  static constinit Symbol getter("cublasLtMatmulDescGetAttribute", true);
+  static constinit Symbol getter("cublasLtMatmulDescGetAttribute");
   const auto transposed = [&](cublasLtMatmulDescAttributes_t which) {
     std::int32_t operation = CUBLAS_OP_N;
     std::size_t written = 0;
@@ -84,7 +92,7 @@ void describe_matmul(const Arguments& call, Shape& shape) {
 }
 
 constexpr Treatment plain{Family::cuda_library, Group::blas};
-constexpr Treatment setup{Family::cuda_library, Group::other, Use::setup};
+constexpr Treatment setup{Family::cuda_library, Group::setup, Use::setup};
 template <auto Describe>
 constexpr Treatment shaped{Family::cuda_library, Group::blas, Use::work, Describe};
 constexpr Treatment gemm = shaped<describe_gemm<0, 0, 0>>;
@@ -98,7 +106,7 @@ constexpr Treatment gemm_strided_ex = shaped<describe_gemm<8, 20, 10>>;
 
 #define CUBLAS(count, name, treatment) GPUGAP_HOOK(count, cublas##name, treatment)
 #define CUBLAS_V2(count, name, treatment) \
-  GPUGAP_HOOK_OF(Word, count, cublas##name##_v2, "cublas" #name, treatment)
+  GPUGAP_HOOK_AS(count, cublas##name##_v2, "cublas" #name, treatment)
 #define REAL(HOOK, count, name, treatment) \
   HOOK(count, S##name, treatment) HOOK(count, D##name, treatment)
 #define COMPLEX(HOOK, count, name, treatment) \
@@ -114,6 +122,8 @@ ALL(CUBLAS, 26, gemmStridedBatched, gemm_strided) CUBLAS(26, HgemmStridedBatched
 CUBLAS(26, GemmEx, gemm_ex) CUBLAS(26, SgemmEx, gemm_ex)
 CUBLAS(26, GemmBatchedEx, gemm_batched_ex) CUBLAS(26, GemmStridedBatchedEx, gemm_strided_ex)
 CUBLAS(16, LtMatmul, shaped<describe_matmul>)
+ALL(CUBLAS, 16, gemm, shaped<describe_legacy_gemm>)
+ALL(CUBLAS, 16, gemv, plain) ALL(CUBLAS, 16, trsm, plain) ALL(CUBLAS, 6, axpy, plain)
 
 ALL(CUBLAS_V2, 16, axpy, plain) ALL(CUBLAS_V2, 6, scal, plain) ALL(CUBLAS_V2, 6, copy, plain)
 REAL(CUBLAS_V2, 16, dot, plain) COMPLEX(CUBLAS_V2, 16, dotc, plain) COMPLEX(CUBLAS_V2, 16, dotu, plain)

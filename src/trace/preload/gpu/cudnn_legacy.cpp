@@ -14,9 +14,9 @@ Lengths first(const Numbers& numbers, int count) {
 }
 
 Layer layer_of(const Arguments& call, std::size_t input, std::size_t filter) {
-  static constinit Symbol tensor_getter("cudnnGetTensorNdDescriptor", true);
-  static constinit Symbol filter_getter("cudnnGetFilterNdDescriptor", true);
-  static constinit Symbol convolution_getter("cudnnGetConvolutionNdDescriptor", true);
+  static constinit Symbol tensor_getter("cudnnGetTensorNdDescriptor");
+  static constinit Symbol filter_getter("cudnnGetFilterNdDescriptor");
+  static constinit Symbol convolution_getter("cudnnGetConvolutionNdDescriptor");
   Layer layer;
   Numbers a{};
   Numbers b{};
@@ -48,7 +48,7 @@ Layer layer_of(const Arguments& call, std::size_t input, std::size_t filter) {
 /// `algorithms` are in the order of cuDNN's numbers for this pass.
 void describe(const Arguments& call, const Layer& layer, std::span<const char* const> algorithms,
               Shape& shape) {
-  static constinit Symbol math_getter("cudnnGetConvolutionMathType", true);
+  static constinit Symbol math_getter("cudnnGetConvolutionMathType");
   if (!layer.describe(shape)) return;
   shape.word("api", "legacy");
   if (const auto number = static_cast<unsigned>(call.integer(7)); number < algorithms.size())
@@ -93,7 +93,7 @@ void describe_backward_filter(const Arguments& call, Shape& shape) {
 template <auto Describe>
 constexpr Treatment shaped{Family::cuda_library, Group::conv, Use::work, Describe};
 constexpr Treatment search{Family::cuda_library, Group::conv, Use::plan};
-constexpr Treatment setup{Family::cuda_library, Group::other, Use::setup};
+constexpr Treatment setup{Family::cuda_library, Group::setup, Use::setup};
 constexpr Treatment addition{
     .family = Family::cuda_library,
     .group = Group::kernel,

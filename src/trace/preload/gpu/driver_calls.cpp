@@ -1,6 +1,7 @@
 #include "preload/gpu/driver_calls.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gpugap::preload {
 namespace {
@@ -27,7 +28,8 @@ template <class Launch>
 Request launch_of(const Launch& launch) {
   return {.stream = launch.hStream,
           .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
-          .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ}};
+          .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
+          .shared_bytes = launch.sharedMemBytes};
 }
 
 Request read_launch_ex(const cuLaunchKernelEx_params& call) {
@@ -51,6 +53,7 @@ Request read(const void* parameters) {
   Request request;
   if constexpr (requires { call.gridDimX; }) request = launch_of(call);
   if constexpr (requires { call.config; }) request = read_launch_ex(call);
+  if constexpr (requires { call.f; }) request.function = call.f;
   if constexpr (requires { call.pCopy; })
     request = call.pCopy == nullptr ? Request{} : block_of(*call.pCopy);
   if constexpr (requires { call.ByteCount; })
@@ -66,6 +69,24 @@ Request read(const void* parameters) {
   if constexpr (requires { call.ui; }) request.bytes *= sizeof call.ui;
   if constexpr (requires { call.hStream; }) request.stream = call.hStream;
   return request;
+}
+
+// These calls have changed between releases, but not in their first parameters.
+
+Request read_prefetch(const void* parameters) {
+  return {.bytes = static_cast<const cuMemPrefetchAsync_params*>(parameters)->count};
+}
+
+Request read_batch(const void* parameters) {
+  struct Batch {
+    const CUdeviceptr* to;
+    const CUdeviceptr* from;
+    const std::size_t* sizes;
+    std::size_t count;
+  };
+  const auto& batch = *static_cast<const Batch*>(parameters);
+  if (batch.sizes == nullptr) return {};
+  return {.bytes = std::accumulate(batch.sizes, batch.sizes + batch.count, std::size_t{0})};
 }
 
 template <class Parameters>
@@ -110,6 +131,11 @@ constexpr std::array calls{
     copy<cuMemsetD32_v2_params>("cuMemsetD32_v2", "cudaMemset", Work::fill),
     copy<cuMemsetD8Async_params>("cuMemsetD8Async", "cudaMemsetAsync", Work::fill),
     copy<cuMemsetD32Async_params>("cuMemsetD32Async", "cudaMemsetAsync", Work::fill),
+    DriverCall{"cuMemcpyBatchAsync", "cudaMemcpyBatchAsync", Group::copy, Use::work, std::nullopt,
+               read_batch},
+    DriverCall{"cuMemcpy3DBatchAsync", "cudaMemcpy3DBatchAsync", Group::copy},
+    DriverCall{"cuMemPrefetchAsync", "cudaMemPrefetchAsync", Group::copy, Use::work, std::nullopt,
+               read_prefetch},
 
     allocation<cuMemAlloc_v2_params>("cuMemAlloc_v2", "cudaMalloc"),
     allocation<cuMemAllocManaged_params>("cuMemAllocManaged", "cudaMallocManaged"),
@@ -132,12 +158,15 @@ constexpr std::array calls{
     DriverCall{"cuStreamQuery", "cudaStreamQuery", Group::sync},
     DriverCall{"cuEventQuery", "cudaEventQuery", Group::sync},
 
-    DriverCall{"cuDevicePrimaryCtxRetain", "CUDA context", Group::other, Use::setup},
-    DriverCall{"cuCtxCreate", "CUDA context", Group::other, Use::setup},
-    DriverCall{"cuModuleLoadData", "CUDA modules", Group::other, Use::setup},
-    DriverCall{"cuModuleLoadDataEx", "CUDA modules", Group::other, Use::setup},
-    DriverCall{"cuLibraryLoadData", "CUDA modules", Group::other, Use::setup},
-    DriverCall{"cuLibraryGetModule", "CUDA modules", Group::other, Use::setup}};
+    DriverCall{"cuDevicePrimaryCtxRetain", "CUDA context", Group::setup, Use::setup},
+    DriverCall{"cuCtxCreate", "CUDA context", Group::setup, Use::setup},
+    DriverCall{"cuLinkAddData", "CUDA linker", Group::setup, Use::compile},
+    DriverCall{"cuLinkComplete", "CUDA linker", Group::setup, Use::compile},
+    DriverCall{"cuModuleLoad", "CUDA modules", Group::setup, Use::setup},
+    DriverCall{"cuModuleLoadData", "CUDA modules", Group::setup, Use::setup},
+    DriverCall{"cuModuleLoadDataEx", "CUDA modules", Group::setup, Use::setup},
+    DriverCall{"cuLibraryLoadData", "CUDA modules", Group::setup, Use::setup},
+    DriverCall{"cuLibraryGetModule", "CUDA modules", Group::setup, Use::setup}};
 
 }  // namespace
 

@@ -14,6 +14,8 @@ struct Request {
   CUstream stream = nullptr;
   std::array<std::int64_t, 3> grid{};
   std::array<std::int64_t, 3> block{};
+  unsigned shared_bytes = 0;
+  CUfunction function = nullptr;
   std::size_t bytes = 0;
   const char* from = nullptr;  ///< "device", "pinned" or "pageable".
   const char* to = nullptr;

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/calls.hpp"
+#include "results/overview.hpp"
+
+// The terms in which samples of a rank's stacks are summed, whoever takes them.
+namespace gpugap {
+
+inline constexpr const char* process_start_name = "starting and ending the process";
+
+/// Each sample stands for the time since the one before, which the threads that work share.
+struct SampledTime {
+  double samples = 0;
+  double wall_s = 0;
+  double squares = 0;    ///< Of the samples' parts of wall_s.
+  double thread_s = 0;   ///< Summed over the threads that worked.
+  double waiting_s = 0;  ///< Of wall_s, while no thread worked.
+  double idle_s = 0;     ///< Of wall_s, after the start-up, while the GPU surely had no work.
+  double unsure_s = 0;   ///< Likewise, while it had only launches that were not timed.
+  double busy_s = 0;     ///< Of wall_s, while it surely had work.
+
+  SampledTime& operator+=(const SampledTime& other) {
+    using Time = SampledTime;
+    for (const auto sum : {&Time::samples, &Time::wall_s, &Time::squares, &Time::thread_s,
+                           &Time::waiting_s, &Time::idle_s, &Time::unsure_s, &Time::busy_s}) {
+      this->*sum += other.*sum;
+    }
+    return *this;
+  }
+};
+
+struct SampledRoutine {
+  SampledTime time;
+  double sightings = 0;  ///< Of a thread in a timed call, even while others did the work.
+  std::string library;
+  std::string file;
+  int line = 0;
+  std::map<std::string, SampledTime> callees;
+  std::map<std::string, double> callers;  ///< Their seconds.
+};
+
+struct CallName {
+  CallGroup group;
+  CallUse use;
+  std::string name;
+
+  auto operator<=>(const CallName&) const = default;
+};
+
+/// What the launches that were timed say of the GPU as a whole.
+struct GpuOverlap {
+  double overlap_s = 0;  ///< The sum of all launches' times, less the time that the GPU was busy.
+  double variance = 0;
+  double startup_s = 0;
+  double busy_in_startup_s = 0;
+};
+
+struct RankSamples {
+  int rank = 0;
+  int ranks = 1;
+  std::map<CallName, SampledRoutine> routines;
+  /// In calls that were timed, by the recorder's number for them. Here waiting is thread_s too.
+  std::map<std::uint32_t, SampledRoutine> calls;
+  SampledTime unnamed;
+  double covered_s = 0;
+  double tracer_s = 0;  ///< Of that, in the recorder's own code.
+  GpuOverlap gpu;
+  Overview overview;
+};
+
+}  // namespace gpugap
