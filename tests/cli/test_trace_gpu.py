@@ -1,13 +1,15 @@
 """`gpugap trace` on a real GPU."""
 
 import importlib.util
+import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, finding_ids, gpugap, start
+from helpers import ROOT, compare, finding_ids, gpugap, start
 from test_gpu import pytestmark  # noqa: F401
-from tracing import Trace, built
+from tracing import SOURCES, Trace, built
 
+needs_pytorch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="no PyTorch")
 THREADS = 128
 KERNELS = ["first(float*, int)", "second(double*, int)", "third(float*, int, unsigned int*)"]
 
@@ -128,13 +130,85 @@ def test_a_mistake_is_found(tmp_path, mistake, finding):
     assert set(found) - {"startup", "host_device_traffic"} == {finding}
 
 
+def test_cublas_s_other_names_and_batched_copies(tmp_path):
+    if subprocess.run([built("libraries"), "newer"]).returncode == 77:
+        pytest.skip("built with a CUDA before 13")
+    trace = Trace(tmp_path, built("libraries"), "newer")
+    assert trace.shapes("cublasDgemm") == {
+        "m=30 n=20 k=10 precision=fp64": 1,
+        "m=40 n=20 k=10 precision=fp64 transpose_a=true": 1,
+    }
+    assert trace.named("cublasDswap")["gpu_s"] > 0
+    assert trace.rows["cudaMemcpyBatchAsync"]["details"]["bytes"] == 300
+    assert "kernel" not in trace.rows
+
+
+@pytest.mark.parametrize("microseconds", [20_000, 25])
+def test_idle_time_is_charged_to_the_routine_left_on_the_host(tmp_path, microseconds):
+    gpu = Trace(tmp_path, built("streams"), "serial", microseconds)
+    assert gpu.run["gpu_busy_s"] == pytest.approx(50 * 0.02, rel=0.08)
+    idle_s = {name: row["details"].get("gpu_idle_s") for name, row in gpu.children("host").items()}
+    assert idle_s["left_on_host"] == pytest.approx(50 * 0.03, rel=0.2)
+    assert idle_s.get("behind_the_gpu", 0) < 0.1
+    assert gpu.unnamed_share() < 0.05
+    (verdict,) = compare(Trace(tmp_path, built("streams"), "cpu", name="cpu").file, gpu.file)
+    assert verdict["attribution"][0]["name"] == "left_on_host"
+
+
+@pytest.mark.parametrize("options", [[], ["--every-launch"]])
+def test_overlapping_streams_count_once(tmp_path, options):
+    trace = Trace(tmp_path, built("streams"), "overlap", 60, options=options)
+    longer_s = trace.rows["step(int)"]["gpu_s"]
+    assert trace.rows["kernel"]["gpu_s"] > 1.4 * longer_s
+    assert trace.run["gpu_busy_s"] == pytest.approx(longer_s, rel=0.05)
+    assert (trace.run["details"]["gpu_busy_error_s"] == 0) == bool(options)
+    launch = trace.rows["beside(int)"]["details"]
+    assert (launch["grid"], launch["block"], launch["occupancy_limit"]) == ([66], [256], 1)
+    assert launch["occupancy"] == pytest.approx(
+        66 * 8 * trace.rows["step(int)"]["details"]["occupancy"]
+    )
+
+
+def test_a_first_launch_that_waits_for_the_queue_is_not_charged(tmp_path):
+    trace = Trace(tmp_path, built("streams"), "late")
+    assert trace.rows["late()"]["wall_s"] < 0.15
+    assert trace.rows["step(int)"]["wall_s"] > 0.85
+
+
+def test_looking_at_the_gpu_makes_no_gpu_run(tmp_path):
+    trace = Trace(tmp_path, built("streams"), "look")
+    assert (trace.run["device"], trace.run["gpus"]) == ("cpu", None)
+
+
+@needs_pytorch
+def test_nvidia_s_other_libraries_and_a_profiler_of_the_program_s_own(tmp_path):
+    trace = Trace(
+        tmp_path, sys.executable, SOURCES / "vendors.py", env={"NCCL_SOCKET_IFNAME": "lo"}
+    )
+    assert trace.done.stdout.split()[-1] == "1"
+    assert "a profiler of its own" in trace.unseen()
+    solver = trace.rows["cusolverDnXsyevd"]
+    assert (solver["calls"], solver["kind"], solver["gpu_s"] > 0) == (3, "eigensolver", True)
+    assert trace.rows["cusparseSpMM"]["gpu_s"] > 0
+    assert trace.rows["ncclAllReduce"]["parent"] == "mpi"
+
+
+@needs_pytorch
+def test_a_training_loop(tmp_path):
+    trace = Trace(tmp_path, sys.executable, SOURCES / "training.py", 100)
+    trace.assert_near("host/prepare", trace.own_timers()["prepare"])
+    assert trace.rows["host/prepare"]["details"]["gpu_idle_s"] > 0.7 * trace.own_timers()["prepare"]
+    assert trace.run["details"]["startup_s"] > trace.rows["setup/Python's imports"]["wall_s"] / 2
+    assert trace.unnamed_share() < 0.05
+
+
 def test_ranks_share_a_gpu(tmp_path):
     trace = Trace(tmp_path, built("launches"), 1000, 100, ranks=2)
     assert (trace.run["ranks"], trace.run["gpus"]) == (2, 1)
     assert trace.calls(*KERNELS) == [1000] * 3
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="no PyTorch")
+@needs_pytorch
 def test_pytorch_shows_its_bias_pass_and_replays_as_its_layer(tmp_path):
     trace = Trace(tmp_path, sys.executable, ROOT / "tests" / "trace" / "convolution.py")
     (finding,) = [each for each in trace.run["findings"] if each["id"] == "unfused_bias"]

@@ -1,6 +1,5 @@
 """The time that samples name, held against the programs' own timers."""
 
-import glob
 import os
 import re
 import shutil
@@ -159,9 +158,7 @@ def test_a_static_program_behind_a_wrapper_gets_no_name(tmp_path):
         assert Trace(tmp_path, "sh", "-c", script, program, name=name).unnamed_share() > 0.7
 
 
-@pytest.mark.parametrize(
-    "python", [sys.executable, *glob.glob(os.environ.get("GPUGAP_PYTHONS", ""))]
-)
+@pytest.mark.parametrize("python", [sys.executable, *os.environ.get("GPUGAP_PYTHONS", "").split()])
 def test_a_script_has_its_own_functions(tmp_path, python):
     trace = Trace(tmp_path, python, SOURCES / "phases.py")
     for name, seconds in trace.own_timers().items():

@@ -5,6 +5,7 @@
 #include <cudnn.h>
 #endif
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -12,6 +13,10 @@
 
 // Uses CUDA's libraries, well or badly. The first argument says how.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+// Its header cannot be included beside the newer one.
+void legacy_product(char, char, int, int, int, double, const double*, int, const double*, int,
+                    double, double*, int) asm("cublasDgemm");
 
 namespace {
 
@@ -52,6 +57,30 @@ void products(int count, int m, int n, int k) {
   for (int i = 0; i < count; ++i)
     check(cublasDgemm(handle, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, a, k, a, k, &one, c, m));
 }
+
+#if CUDART_VERSION >= 13000
+void newer_calls() {
+  cublasHandle_t handle = nullptr;
+  cudaStream_t stream = nullptr;
+  check(cublasCreate(&handle));
+  check(cudaStreamCreate(&stream));
+  double* a = on_device();
+  double* c = on_device();
+  const double one = 1;
+  check(cublasDgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 30, 20, 10, &one, a, 30, a, 10, &one, c,
+                       30));
+  check(cublasDswap(handle, 100, a, 1, c, 1));
+  legacy_product('T', 'n', 40, 20, 10, 1, a, 10, a, 10, 1, c, 40);
+  const std::array<void*, 2> to{c, c + 1000};
+  const std::array<const void*, 2> from{a, a + 1000};
+  const std::array<std::size_t, 2> sizes{100, 200};
+  cudaMemcpyAttributes order{.srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+  std::size_t first = 0;
+  check(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &order, &first, 1, stream));
+}
+#else
+void newer_calls() { std::exit(77); }
+#endif
 
 void copies(int pageable, int pinned) {
   double* device = on_device();
@@ -103,6 +132,7 @@ int main(int argc, char** argv) {
     convolutions();
     products(1000, 2048, 1024, 2000);
   }
+  if (what == "newer") newer_calls();
   if (what == "replan") transforms(500, 1);
   if (what == "small") products(200'000, 8, 8, 8);
   if (what == "pageable") copies(100, 0);
