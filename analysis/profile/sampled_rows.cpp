@@ -105,6 +105,7 @@ std::vector<SampledRow> sampled_rows(const std::vector<Rank>& ranks, std::size_t
          greatest(seen.callees, most_callees + 1, &SampledTime::wall_s)) {
       Routine inner = like;
       inner.name = callee;
+      inner.details.set(facts::routine::is_callee, true);
       inner.parent = like.path;
       inner.path = like.path + "/" + callee;
       add(inner, [&](const Rank& rank) {

@@ -52,9 +52,12 @@ class RoutineTable {
 
   void add(const Routine& routine, std::size_t depth) {
     const Seconds seconds = routine.seconds();
-    Names row{std::string(2 * depth, ' ') + (traced_ ? trace_label(routine) : routine.name),
-              cell(routine.calls), cell(seconds),
-              seconds && whole_s_ > 0 ? fmt::format("{:.1f}%", 100 * *seconds / whole_s_) : "-"};
+    const std::size_t room =
+        (run_.device == Device::gpu ? 33 : 50) - 2 * std::min<std::size_t>(depth, 3);
+    Names row{
+        std::string(2 * depth, ' ') + (traced_ ? short_trace_label(routine, room) : routine.name),
+        cell(routine.calls), cell(seconds),
+        seconds && whole_s_ > 0 ? fmt::format("{:.1f}%", 100 * *seconds / whole_s_) : "-"};
     if (self_times_) row.push_back(cell(routine.details.get(facts::routine::self_s)));
     if (run_.device == Device::gpu) {
       row.push_back(traced_ ? cell(routine.gpu_s) : cell(routine.gpu_calls));

@@ -219,6 +219,7 @@ void add_run(Document& out, const Run& run, const Analysis& analysis) {
   if (run.status == Status::skipped) return;
   add_run_notes(out, run, analysis);
   add_routines(out, run);
+  add_kernel_launches(out, run);
   add_kernel_counters(out, run);
   add_findings(out, run, analysis.of(run).findings, analysis);
   add_ladder(out, run, analysis, nullptr);

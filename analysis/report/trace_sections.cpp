@@ -9,6 +9,7 @@
 
 #include "report/sections.hpp"
 #include "results/facts.hpp"
+#include "support/display.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
@@ -74,30 +75,31 @@ std::string trace_remark(const Routine& routine) {
   if (const auto error = details.get(error_s)) parts.push_back("±" + format_seconds(*error));
   if (const auto count = details.get(threads); count && routine.kind != Kind::setup)
     parts.push_back(*count < 1.05 ? "1 thread" : fmt::format("{:.1f} threads", *count));
-  if (const auto file = details.get(source_file)) {
-    parts.push_back(fmt::format("{}:{}", std::filesystem::path(*file).filename().string(),
-                                details.get(source_line).value_or(0)));
+  if (const auto names = details.get(callers); names && !names->empty() && parts.empty()) {
+    const std::string& caller = names->front();
+    const std::size_t scope = caller.rfind("::");
+    parts.push_back("from " +
+                    shortened(caller.substr(scope == std::string::npos ? 0 : scope + 2), 16));
   }
-  if (const auto share = details.get(occupancy)) {
-    if (!details.has(shape)) {
-      parts.push_back(fmt::format("grid {}, block {}",
-                                  lengths_of(details.get(grid).value_or(Integers())),
-                                  lengths_of(details.get(block).value_or(Integers()))));
-    }
-    parts.push_back("occupancy " + percent(*share));
-  } else if (const auto names = details.get(callers);
-             names && !names->empty() && routine.kind != Kind::io) {
-    parts.push_back("from " + names->front() + (names->size() > 1 ? " and others" : ""));
-  }
-  if (const auto read = details.get(bytes_read)) {
-    parts.push_back(
-        fmt::format("{} read, {} written", format_bytes(static_cast<double>(*read)),
-                    format_bytes(static_cast<double>(details.get(bytes_written).value_or(0)))));
-  } else if (const auto moved = details.get(bytes);
-             moved && (routine.kind == Kind::exchange || routine.kind == Kind::io)) {
+  if (const auto moved = details.get(bytes);
+      moved && routine.kind == Kind::exchange && parts.empty())
     parts.push_back(format_bytes(static_cast<double>(*moved)));
-  }
   return join(parts, ", ");
+}
+
+std::string short_trace_label(const Routine& routine, std::size_t room) {
+  std::string label = trace_label(routine);
+  if (routine.role == Role::total || routine.details.has(facts::routine::shape)) return label;
+  if (label.size() > room && routine.details.has(facts::routine::block)) {
+    label = label.substr(0, label.find_first_of("<(", 1));
+  }
+  if (const auto file = routine.details.get(facts::routine::source_file)) {
+    const std::string place =
+        fmt::format(" ({}:{})", std::filesystem::path(*file).filename().string(),
+                    routine.details.get(facts::routine::source_line).value_or(0));
+    if (label.size() + place.size() <= room) label += place;
+  }
+  return shortened(label, room);
 }
 
 std::string trace_label(const Routine& routine) {
@@ -135,6 +137,14 @@ void add_trace_notes(Document& out, const Run& run) {
         "ranks",
         fmt::format("The figures are those of rank {}, which spent most time outside MPI.", *rank));
   add_gpu_use(out, run);
+  for (const Routine& routine : run.routines) {
+    const auto read = routine.details.get(facts::routine::bytes_read);
+    const auto written = routine.details.get(facts::routine::bytes_written);
+    if (!read || !written) continue;
+    out.note("files", fmt::format("{} read and {} written, pipes included.",
+                                  format_bytes(static_cast<double>(*read)),
+                                  format_bytes(static_cast<double>(*written))));
+  }
   if (const auto overhead_s = run.details.get(facts::overhead_s);
       overhead_s > 0.0 && run.wall_s > 0.0) {
     out.note("overhead", fmt::format("Tracing cost about {}, {:.1f}% of the run.",
@@ -150,6 +160,26 @@ void add_trace_notes(Document& out, const Run& run) {
     out.note("no rows", join(absent, ", ") +
                             ": not used, or linked statically, which hides a library's calls.");
   }
+}
+
+void add_kernel_launches(Document& out, const Run& run) {
+  using namespace facts::routine;
+  constexpr double least_share = 0.01;
+  Document::Table table{.header = {"kernel", "grid", "block", "occupancy", "at most"},
+                        .alignment = "lrrrr"};
+  for (const Routine& kernel : run.routines) {
+    const RoutineDetails& details = kernel.details;
+    if (!details.has(occupancy) || details.has(shape) ||
+        kernel.gpu_s < least_share * run.wall_s.value_or(0))
+      continue;
+    table.rows.push_back(
+        {short_trace_label(kernel, 50), lengths_of(details.get(grid).value_or(Integers())),
+         lengths_of(details.get(block).value_or(Integers())), percent(*details.get(occupancy)),
+         percent(details.get(occupancy_limit).value_or(0))});
+  }
+  if (table.rows.empty()) return;
+  out.heading("The costliest launches of each kernel");
+  out.blocks.emplace_back(std::move(table));
 }
 
 void add_kernel_counters(Document& out, const Run& run) {

@@ -10,12 +10,15 @@ namespace gpugap {
 std::string trace_label(const Routine& routine);
 std::string gpu_error_cell(const Routine& routine);
 
-/// A sampled row's error, threads and source, a call's caller, or a kernel's launch.
+/// Cut to `room`, or with its source if that fits. The other formats have the whole name.
+std::string short_trace_label(const Routine& routine, std::size_t room);
+/// A sampled row's error and threads, or a call's chief caller.
 std::string trace_remark(const Routine& routine);
 
 /// How busy the GPU was, and what kept it idle.
 void add_gpu_use(Document& out, const Run& run);
 void add_trace_notes(Document& out, const Run& run);
+void add_kernel_launches(Document& out, const Run& run);
 void add_kernel_counters(Document& out, const Run& run);
 
 }  // namespace gpugap

@@ -142,7 +142,8 @@ void Child::pass_on(const siginfo_t& signal) {
   if (signal.si_signo == SIGTERM || signal.si_signo == SIGINT) told_to_stop_ = signal.si_signo;
   const bool has_it = witness_got(signal.si_signo) && getpgid(program_) == getpgrp();
   const bool from_here =
-      signal.si_code <= 0 && (signal.si_pid == program_ || signal.si_pid == getpid());
+      signal.si_code <= 0 &&
+      (signal.si_pid == program_ || (signal.si_pid == getpid() && signal.si_code != SI_QUEUE));
   if (!has_it && !from_here) kill(program_, signal.si_signo);
 }
 

@@ -236,6 +236,8 @@ inline constexpr RoutineFact<double> waiting_s{"waiting_s", "s",
                                                "the part of its time in which no thread worked"};
 inline constexpr RoutineFact<double> gpu_idle_s{"gpu_idle_s", "s",
                                                 "the GPU's idle time while the host was in it"};
+inline constexpr RoutineFact<bool> is_callee{
+    "is_callee", "", "it only says what a function of the program's spent time in"};
 inline constexpr RoutineFact<std::string> library{"library", "",
                                                   "the program or library that holds it"};
 inline constexpr RoutineFact<std::string> source_file{"file", "", "the file that defines it"};

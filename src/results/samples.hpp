@@ -67,7 +67,7 @@ struct RankSamples {
   std::map<std::uint32_t, SampledRoutine> calls;
   SampledTime unnamed;
   double covered_s = 0;
-  double tracer_s = 0;  ///< Of that, in the recorder's own code.
+  double tracer_s = 0;  ///< Of that, in the recorder's own code, unless the GPU's work hid it.
   GpuOverlap gpu;
   Overview overview;
 };

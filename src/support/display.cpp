@@ -65,6 +65,16 @@ std::size_t bytes_that_fit(std::string_view text, std::size_t width) {
   return bytes;
 }
 
+std::string shortened(const std::string& text, std::size_t width) {
+  std::string cut = printable(text);
+  const std::size_t whole = display_width(cut);
+  if (whole <= width) return cut;
+  // Run ids and kernel names often differ only at their ends.
+  const std::size_t head = bytes_that_fit(cut, width * 3 / 5);
+  const std::size_t tail = bytes_that_fit(cut, whole - (width - width * 3 / 5 - 1));
+  return cut.replace(head, tail - head, "…");
+}
+
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   std::vector<std::string> lines;
   for (auto end = bytes_that_fit(text, width); end < text.size();

@@ -15,5 +15,7 @@ std::size_t display_width(std::string_view text);
 std::size_t bytes_that_fit(std::string_view text, std::size_t width);
 /// Lines of at most `width` columns, broken at spaces where there are any.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
+/// At most `width` characters, with an ellipsis where it was cut.
+std::string shortened(const std::string& text, std::size_t width);
 
 }  // namespace gpugap

@@ -17,12 +17,14 @@ constexpr std::size_t longest_plain_name = 300;
 /// "int ns::f<T>(T)::{lambda}" gives "ns::f". Instances of a template are one function.
 std::string without_types(std::string name) {
   replace_all(name, "(anonymous namespace)::", "");
+  name = name.substr(0, name.find("::{lambda"));
   std::string kept;
   int depth = 0;
-  for (std::size_t i = 0; i < name.size() && (depth > 0 || name[i] != '('); ++i) {
+  for (std::size_t i = 0; i < name.size(); ++i) {
     if (depth == 0 && (kept == "operator" || kept.ends_with("::operator")))
       return kept + name.substr(i, name.find('(', i + 1) - i);
     const char letter = name[i];
+    if (depth == 0 && letter == '(') break;
     if (letter == '<' || letter == '[') ++depth;
     if (depth == 0) kept += letter;
     if (depth == 0 && letter == ' ') kept.clear();  // That was the type of its result.

@@ -138,7 +138,7 @@ def test_cublas_s_other_names_and_batched_copies(tmp_path):
         "m=30 n=20 k=10 precision=fp64": 1,
         "m=40 n=20 k=10 precision=fp64 transpose_a=true": 1,
     }
-    assert trace.named("cublasDswap")["gpu_s"] > 0
+    assert trace.rows["cublasDswap"]["gpu_s"] > 0
     assert trace.rows["cudaMemcpyBatchAsync"]["details"]["bytes"] == 300
     assert "kernel" not in trace.rows
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from helpers import GPUGAP, by, gpugap, show, start
-from tracing import HOST, Trace, compile_source, mpirun
+from tracing import HOST, Trace, compile_c, compile_source, mpirun
 
 
 @pytest.fixture
@@ -72,6 +72,23 @@ def test_sampling_goes_on_unnoticed_through(tmp_path, touchy, what):
     trace = Trace(tmp_path, touchy, what)
     assert trace.done.stdout == start(touchy, what).stdout != ""
     assert trace.rows["host/work"]["details"]["samples"] > 0
+
+
+def test_a_library_whose_symbols_vanish_ends_only_the_sampling(tmp_path):
+    library = """#include <time.h>
+    #define BUSY for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;) {}
+    static void first(void) { BUSY }
+    static void second(void) { BUSY }
+    void run(int later) { later ? second() : first(); }
+    asm(".pushsection .padding, \\"\\"; .zero 100000; .popsection");"""
+    compile_c(tmp_path, "libcut.so", library, "-shared", "-fPIC")
+    text = """#include <stdio.h>
+    #include <unistd.h>
+    void run(int);
+    int main() { run(0); printf("%d", truncate("libcut.so", 50000)); run(1); }"""
+    trace = Trace(tmp_path, compile_c(tmp_path, "app", text, "-L.", "-lcut", "-Wl,-rpath,."))
+    assert (trace.done.stdout, trace.run["status"]) == ("0", "ok")
+    assert "sampling crashed" in trace.unseen()
 
 
 def test_a_crash_is_passed_on_and_leaves_the_counts(tmp_path):

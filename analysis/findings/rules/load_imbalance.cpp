@@ -25,7 +25,9 @@ const Routine* routine_to_blame(const Subject& subject, std::size_t rank, double
   const Routine* blamed = nullptr;
   std::pair<std::size_t, double> best;
   for (const Routine& routine : run.routines) {
-    if (routine.role == Role::total || waits_for_ranks(run, routine)) continue;
+    if (routine.role == Role::total || waits_for_ranks(run, routine) ||
+        routine.details.holds(facts::routine::is_callee))
+      continue;
     const std::vector<double> seconds = by_rank(run, run.by_rank.wall_s, {&routine});
     const std::pair merit(subject.ancestors(routine).size(), seconds[rank] - mean(seconds));
     if (merit.second >= excess_s / 2 && (blamed == nullptr || merit > best)) {

@@ -133,16 +133,6 @@ Facts facts_of(const Parameters& values) {
   return facts;
 }
 
-std::string shortened(const std::string& text, std::size_t width) {
-  std::string cut = printable(text);
-  const std::size_t whole = display_width(cut);
-  if (whole <= width) return cut;
-  // Run ids and kernel names often differ only at their ends.
-  const std::size_t head = bytes_that_fit(cut, width * 3 / 5);
-  const std::size_t tail = bytes_that_fit(cut, whole - (width - width * 3 / 5 - 1));
-  return cut.replace(head, tail - head, "…");
-}
-
 Html render(const Document& document) {
   Renderer renderer;
   for (const auto& block : document.blocks) std::visit(renderer, block);

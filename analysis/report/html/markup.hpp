@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "report/document.hpp"
+#include "support/display.hpp"
 
 namespace gpugap::html {
 
@@ -51,9 +52,6 @@ Html folded(const Html& summary, const Html& content, bool open = false);
 using Facts = std::vector<std::pair<std::string, std::string>>;
 Html fact_list(const Facts& facts);
 Facts facts_of(const Parameters& values);
-
-/// At most `width` characters, with an ellipsis where it was cut.
-std::string shortened(const std::string& text, std::size_t width);
 
 Html render(const Document& document);
 

@@ -147,8 +147,8 @@ void Merger::add_blind_spots(Run& run) const {
   }
   const bool loaded = facts_.contains("program");
   const auto has_calls = [](const Rank& rank) { return !rank.tally.calls.empty(); };
-  if (!loaded ||
-      (run.routine(name_of(Group::host)) == nullptr && std::ranges::none_of(ranks_, has_calls))) {
+  const bool mostly_unnamed = run.details.get(facts::unexplained_s) > *run.wall_s / 2;
+  if (!loaded || (mostly_unnamed && std::ranges::none_of(ranks_, has_calls))) {
     unseen.emplace_back(loaded
                             ? "Any call at all. The program uses none of the traced libraries, "
                               "links them statically, or "

@@ -101,7 +101,8 @@ std::optional<Thunk> thunk_for(const Hook& hook, void* target, void** lazy_slot)
     binding.treatment = hook.treatment;
     binding.symbol = hook.symbol;
     binding.name_key = name_key;
-    std::string_view(hook.name).copy(binding.name.data(), binding.name.size() - 1);
+    const std::string_view name = hook.name;
+    name.substr(0, name.find("_v2")).copy(binding.name.data(), binding.name.size() - 1);
   }
   binding.lazy_stub = target;
   binding.target = lazy_slot == nullptr ? target : &ask_loader;

@@ -22,6 +22,7 @@ constexpr std::array libraries{
           "libc libm libmvec libpthread librt libdl libstdc++ libc++* libgcc_s libgfortran "
           "libquadmath libatomic libimf libsvml libintlc libirng libifcore* libnvf libnvc "
           "libnvcpumath libpgmath libflang* libjemalloc libtcmalloc* libtbbmalloc* libasan libffi "
+          "libdnnl "
           "libucm libucs "
           "ld [vdso]"},
     Owner{Code::interpreter, "python* libpython* _ctypes"},

@@ -40,7 +40,8 @@ ProbedThread::ProbedThread(spool::Probe& probe, std::shared_ptr<Process> process
       id_(probe.thread),
       process_id_(probe.process),
       process_(std::move(process)),
-      system_call_(process_->folder() + "/task/" + std::to_string(id_) + "/syscall") {}
+      system_call_(process_->folder() + "/task/" + std::to_string(id_) + "/syscall"),
+      schedule_(is_main() ? process_->folder() + "/schedstat" : "") {}
 
 std::optional<ProbedThread::Blocked> ProbedThread::blocked() const {
   std::array<char, 256> buffer{};
@@ -110,7 +111,7 @@ Sighting ProbedThread::sighting_of(const Stack& stack, Circumstances circumstanc
   return {std::move(activity), process_id_, is_main(), liveliness_};
 }
 
-Sighting ProbedThread::sight(const Blocked& state, Context& context) const {
+const Sighting& ProbedThread::sight(const Blocked& state, Context& context) {
   const std::uint32_t row = open_row(context.region);
   const double time = context.seconds_at(spool::nanoseconds());
   const bool untimed_work =
@@ -127,10 +128,35 @@ Sighting ProbedThread::sight(const Blocked& state, Context& context) const {
     return process_->read(address, to, bytes);
   });
   context.scripts.put_into(stack, *process_, probe_.python, codes);
-  Sighting sighting = sighting_of(stack, {.blocked = true}, state.first_argument, row, context);
-  sighting.activity.time = time;
-  sighting.activity.untimed_work = untimed_work;
-  return sighting;
+  last_blocked_ = sighting_of(stack, {.blocked = true}, state.first_argument, row, context);
+  last_blocked_.activity.time = time;
+  last_blocked_.activity.untimed_work = untimed_work;
+  looks_since_blocked_ = 0;
+  return last_blocked_;
+}
+
+ProbedThread::Ruling ProbedThread::check_against_scheduler(bool seen_running, double seconds) {
+  constexpr int recent = 8;
+  constexpr double tick_s = 0.01;  // The account of a running thread lags by up to this.
+  if (!is_main()) return Ruling::as_seen;
+  std::array<char, 96> buffer{};
+  const auto words = split({buffer.data(), schedule_.read(0, buffer.data(), buffer.size())}, ' ');
+  if (words.size() < 2) return Ruling::as_seen;
+  const double runnable_s =
+      1e-9 * (parse_number(words[0]).value_or(0) + parse_number(words[1]).value_or(0));
+  const std::optional<double> before_s = std::exchange(runnable_s_, runnable_s);
+  if (!before_s || runnable_s == 0) return Ruling::as_seen;
+
+  const double slack_s = tick_s + seconds;
+  owed_s_ += runnable_s - *before_s;
+  looks_since_blocked_ = std::min(looks_since_blocked_ + 1, recent);
+  Ruling ruling = Ruling::as_seen;
+  if (!seen_running && owed_s_ > slack_s && runnable_s > *before_s) ruling = Ruling::runs;
+  if (seen_running && owed_s_ < -slack_s && looks_since_blocked_ < recent) ruling = Ruling::blocked;
+  if (seen_running == (ruling == Ruling::as_seen)) owed_s_ -= seconds;
+  // A hypervisor's time is in no account, and must not build up.
+  owed_s_ = std::clamp(owed_s_, -3 * slack_s, 3 * slack_s);
+  return ruling;
 }
 
 ProbedThread::Answer ProbedThread::ask() {

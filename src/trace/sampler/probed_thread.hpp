@@ -36,7 +36,14 @@ class ProbedThread {
   bool waits_for_child(const Blocked& state) const;
   /// Whether its waiting may be what the program waits for.
   bool may_lead(const Blocked& state, const spool::Region& region) const;
-  Sighting sight(const Blocked& state, Context& context) const;
+  const Sighting& sight(const Blocked& state, Context& context);
+
+  /// Where the supervisor shares a processor with the thread, it tends to get its turn just when
+  /// that blocks. So looks are overruled when they stray from the scheduler's own account.
+  enum class Ruling { as_seen, runs, blocked };
+  Ruling check_against_scheduler(bool seen_running, double seconds);
+  /// What the last sight() gave.
+  const Sighting& last_blocked() const { return last_blocked_; }
 
   using Answer = std::shared_ptr<std::optional<Sighting>>;
   /// Filled by a later collect(), once the thread has copied its stack.
@@ -64,6 +71,11 @@ class ProbedThread {
   int process_id_;
   std::shared_ptr<Process> process_;
   ProcFile system_call_;
+  ProcFile schedule_;
+  std::optional<double> runnable_s_;
+  double owed_s_ = 0;  ///< The time that it was runnable, less the time that it counted as running.
+  int looks_since_blocked_ = 1 << 30;
+  Sighting last_blocked_;
   Answer answer_;
   Sighting last_;
   double liveliness_ = 0;

@@ -89,7 +89,6 @@ void RankProfile::charge(const Activity& activity, double seconds, double start,
   }
   if (is_own && !activity.callee.empty()) entry_in(routine.callees, activity.callee) += time;
   if (!is_own && activity.own != nullptr) entry_in(routine.callers, activity.own->name) += seconds;
-  if (activity.in_tracer) tracer_s_ += seconds;
 
   std::vector<std::string_view> path;
   for (const Function* function : activity.path) path.emplace_back(function->name);
@@ -97,7 +96,7 @@ void RankProfile::charge(const Activity& activity, double seconds, double start,
   if (!leaf.empty() && (path.empty() || path.back() != leaf)) path.emplace_back(leaf);
   flames_.add(path, seconds);
   if (const auto kind = kind_of(activity)) timeline_.add(kind, start, end, seconds);
-  moments_.push_back({activity.time, seconds, activity.untimed_work, index});
+  moments_.push_back({activity.time, seconds, activity.untimed_work, activity.in_tracer, index});
 }
 
 void RankProfile::add(std::vector<Sighting> threads, double start, double end) {
@@ -133,9 +132,11 @@ void RankProfile::settle(double until) {
     SampledTime& time = routines_[moment.routine].time;
     if (spans_.was_busy_at(moment.time)) {
       time.busy_s += moment.seconds;
-    } else if (moment.time >= startup_end) {
-      (moment.untimed_work ? time.unsure_s : time.idle_s) += moment.seconds;
+      return true;
     }
+    if (moment.in_tracer) tracer_s_ += moment.seconds;
+    if (moment.time >= startup_end)
+      (moment.untimed_work ? time.unsure_s : time.idle_s) += moment.seconds;
     return true;
   });
 }
@@ -145,7 +146,7 @@ RankSamples RankProfile::samples(double end, double first_launch) const {
   all.startup_end_ = startup_end_.value_or(first_launch);
   all.settle(HUGE_VAL);
   RankSamples samples{.covered_s = covered_s_,
-                      .tracer_s = tracer_s_,
+                      .tracer_s = all.tracer_s_,
                       .gpu = all.spans_.sums,
                       .overview = {flames_.paths(), all.timeline_.slices(end)}};
   samples.gpu.startup_s = *all.startup_end_;

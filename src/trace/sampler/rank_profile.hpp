@@ -32,6 +32,7 @@ class RankProfile {
     double time;
     double seconds;
     bool untimed_work;
+    bool in_tracer;
     std::size_t routine;
   };
   using Key = std::pair<std::uint32_t, CallName>;  ///< A timed call's row, or else a name.

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -28,6 +31,22 @@ double processor_seconds() {
   return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
 }
 
+/// So that a look is not put off until the program sleeps, or wakes with one of its timers.
+void ask_for_prompt_turns() {
+  prctl(PR_SET_TIMERSLACK, 1);
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_ns, deadline, period;
+  } wish{};
+  if (syscall(SYS_sched_getattr, 0, &wish, sizeof wish, 0) != 0 || wish.policy != SCHED_OTHER)
+    return;
+  wish.slice_ns = 100'000;
+  syscall(SYS_sched_setattr, 0, &wish, 0);
+}
+
 int allowed_processors() {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : CPU_SETSIZE;
@@ -51,7 +70,9 @@ struct Rank {
 class Sampler::State {
  public:
   State(spool::Region& region, int program, RankKey own, std::uint64_t start_ns)
-      : context_{region, start_ns}, program_(program), own_(own) {}
+      : context_{region, start_ns}, program_(program), own_(own) {
+    ask_for_prompt_turns();
+  }
 
   double look() {
     const double used_s = processor_seconds();
@@ -186,7 +207,10 @@ class Sampler::State {
       if (next == dormant && !look.running.empty()) break;
       ProbedThread* thread = *next;
       const auto state = thread->blocked();
-      if (!state) {
+      const auto ruling = thread->check_against_scheduler(!state, look.end - look.start);
+      if (ruling == ProbedThread::Ruling::blocked) {
+        look.blocked.push_back(thread->last_blocked());
+      } else if (!state || ruling == ProbedThread::Ruling::runs) {
         look.running.push_back(thread->ask());
       } else if (!thread->waits_for_child(*state) && thread->may_lead(*state, context_.region)) {
         blocked.emplace_back(thread, *state);

@@ -90,8 +90,9 @@ class Unwinder {
 
   std::optional<Address> read_word(Address address) {
     Address word = 0;
-    if (address >= copy_.start && address - copy_.start + sizeof word <= copy_.bytes.size()) {
-      std::memcpy(&word, &copy_.bytes[address - copy_.start], sizeof word);
+    if (const Address offset = address - copy_.start;
+        offset < copy_.bytes.size() && copy_.bytes.size() - offset >= sizeof word) {
+      std::memcpy(&word, &copy_.bytes[offset], sizeof word);
       return word;
     }
     const Address start = address - address % sizeof page_;
@@ -111,7 +112,7 @@ class Unwinder {
 }  // namespace
 
 Stack unwind(Process& process, const Registers& registers, const StackCopy& copy) {
-  static const Function generated{.name = "code made at run time"};
+  static const Function generated{.name = "code made at run time", .code = Code::runtime};
   constexpr int guesses = 3;
   Unwinder unwinder(process, copy);
   unwinder.follow(registers, guesses);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "process/child.hpp"
 #include "process/environment.hpp"
@@ -13,6 +14,7 @@
 #include "results/results_store.hpp"
 #include "sampler/sampler.hpp"
 #include "spool/folder.hpp"
+#include "supervisor/fault_guard.hpp"
 #include "supervisor/shared_region.hpp"
 #include "supervisor/static_links.hpp"
 #include "supervisor/surroundings.hpp"
@@ -142,16 +144,17 @@ class Session {
 
   /// Returns when it is next due. Its failure must not be the program's.
   double sample(bool last) {
+    if (sampler_ == nullptr) return HUGE_VAL;
+    double pause_s = 0;
+    std::string fault = "sampling crashed, perhaps on a file that changed while it was in use";
     try {
-      if (sampler_ && last) sampler_->finish();
-      if (sampler_ && !last) {
-        const double pause_s = sampler_->look();
+      if (survives([&] { last ? sampler_->finish() : void(pause_s = sampler_->look()); }))
         return clock_s() + pause_s;
-      }
     } catch (const std::exception& error) {
-      sampler_.reset();
-      facts_["unseen"] += fmt::format("The program's own functions: {}.\n", error.what());
+      fault = error.what();
     }
+    std::ignore = sampler_.release();
+    facts_["unseen"] += fmt::format("The program's own functions: {}.\n", fault);
     return HUGE_VAL;
   }
 
@@ -179,7 +182,8 @@ class Session {
     start_s_ = 1e-9 * static_cast<double>(start_ns);
     Child child(request_.command);
     if (!request_.no_samples)
-      sampler_.emplace(region_.memory(), child.id(), rank_.rank, rank_.ranks, start_ns);
+      sampler_ = std::make_unique<sampler::Sampler>(region_.memory(), child.id(), rank_.rank,
+                                                    rank_.ranks, start_ns);
     double sampling_due = clock_s() + 0.002;
     for (double saving_due = next_saving(0);;) {
       const double pause_s = std::min(sampling_due, saving_due) - clock_s();
@@ -248,7 +252,7 @@ class Session {
   std::map<std::string, std::string> facts_;
   double start_s_ = 0;
   std::optional<double> end_s_;
-  std::optional<sampler::Sampler> sampler_;
+  std::unique_ptr<sampler::Sampler> sampler_;
   spool::Snapshot last_;
 };
 

@@ -32,7 +32,9 @@ struct State {
   std::uint64_t clock_offset = 0;                        ///< From CUPTI's clock to nanoseconds().
   std::atomic<const void*> first_stream{&clock_offset};  ///< That is no stream, as null is.
   std::atomic<bool> has_several_streams{false};
-  std::atomic<int> followers{0};  ///< Launches still to be timed, to see what they overlap.
+  // In ticks, by an estimate.
+  std::atomic<std::uint64_t> queued_until{0};
+  std::atomic<std::uint64_t> follow_until{0};
 };
 State* state = nullptr;
 
@@ -55,30 +57,36 @@ std::uint32_t weight_of_launch(Row& row) {
                                     mix(row.key + row.calls, row.windows.last_launch));
 }
 
-/// Whether to time a launch that was not picked, because it may run beside one that was.
-bool follows_a_pick(const void* stream, std::uint32_t weight) {
-  constexpr int followers = 16;
+std::uint64_t ticks_of(double seconds) {
+  return static_cast<std::uint64_t>(seconds / region->settings.seconds_per_tick);
+}
+
+/// When the GPU should have done this launch, if it had done all before it by `until`.
+std::uint64_t after_queue(std::uint64_t until, const Row& row) {
+  constexpr double between_launches_s = 2e-6;
+  constexpr double latency_s = 30e-6;
+  constexpr double longest_queue_s = 0.25;  // Streams that overlap would make it grow without end.
+  const std::uint64_t tick = now();
+  return std::clamp(until, tick + ticks_of(latency_s), tick + ticks_of(longest_queue_s)) +
+         ticks_of(row.device.recent_s + between_launches_s);
+}
+
+/// Whether to time a launch that was not picked, because it may run beside one that was and has
+/// yet to end. That is long only where the queue is, and then the host has time to spare.
+bool follows_a_pick(const Row& row, const void* stream, std::uint32_t weight) {
   if (!state->has_several_streams.load(std::memory_order_relaxed)) {
     if (state->first_stream.load(std::memory_order_relaxed) == stream) return false;
     if (state->first_stream.exchange(stream) == &state->clock_offset) return false;
     state->has_several_streams = true;
   }
-  if (weight > 1) state->followers = followers;
-  return weight == 0 && state->followers.load(std::memory_order_relaxed) > 0 &&
-         state->followers-- > 0;
+  state->queued_until = after_queue(state->queued_until, row);
+  if (weight > 1) state->follow_until = state->queued_until.load();
+  return weight == 0 && now() < state->follow_until;
 }
 
 void note_progress(Work work, const Row& row, std::uint32_t weight) {
-  constexpr double between_launches_s = 2e-6;
-  constexpr double latency_s = 30e-6;
   spool::GpuProgress& progress = region->progress_of(own_rank.rank);
-  if (weight != 1) {
-    const auto ticks = [](double seconds) {
-      return static_cast<std::uint64_t>(seconds / region->settings.seconds_per_tick);
-    };
-    progress.untimed_until = std::max(progress.untimed_until, now() + ticks(latency_s)) +
-                             ticks(row.device.recent_s + between_launches_s);
-  }
+  if (weight != 1) progress.untimed_until = after_queue(progress.untimed_until, row);
   if (row.calls > 1 || (work != Work::kernel && work != Work::graph)) return;
   std::uint64_t& first = region->first_launches[index_of(&row)];
   if (row.calls == 0) first = spool::nanoseconds();
@@ -207,7 +215,7 @@ bool begin_timing(Work work, Row& row, const void* stream, std::uint32_t correla
   constexpr std::size_t most_awaited = 1 << 18;
   const std::uint32_t weight = weight_of_launch(row);
   note_progress(work, row, weight);
-  if (!follows_a_pick(stream, weight) && weight == 0) {
+  if (!follows_a_pick(row, stream, weight) && weight == 0) {
     pause_timing();
     return false;
   }
