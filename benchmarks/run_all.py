@@ -12,7 +12,6 @@ NEEDS = {
     "a GPU": has_gpu(),
     "PyTorch": importlib.util.find_spec("torch") is not None,
     "pw.x": shutil.which("pw.x") is not None,
-    "LAMMPS": shutil.which("lmp") is not None,
 }
 # Each script, with what it cannot do without.
 PARTS = {
@@ -24,7 +23,8 @@ PARTS = {
     "measuring_cost": [],
     "log_speed": [],
     "results_scale": [],
-    "trace_overhead": ["pw.x", "LAMMPS"],
+    "trace_names": [],
+    "trace_overhead": [],
     "trace_launches": ["a GPU"],
     "diagnosis_study": ["a GPU"],
 }

@@ -69,10 +69,10 @@ def overheads(
     return [[name, over_bare(name, 0), over_bare(name, 1)] for name in ways]
 
 
-def accuracy(folder: Path) -> list[list[str]]:
+def accuracy(folder: Path, rounds: int, length: int) -> list[list[str]]:
     kernels = []
     for options in [], ["--every-launch"]:
-        seconds_of([*tracer(folder, *options), PROGRAM, 350_000, SHORT, "drift"])
+        seconds_of([*tracer(folder, *options), PROGRAM, rounds, length, "drift"])
         (run,) = runs_in(folder / "run.h5")
         kernels.append({row["name"]: row for row in run["routines"] if row["parent"] == "kernel"})
     return [
@@ -101,18 +101,21 @@ def counters(folder: Path, rounds: int, length: int) -> list[list[str]]:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["short", "floor", "long", "drift", "metrics", "long-metrics"]
+    parts = sys.argv[1:] or ["short", "nsys", "long", "drift", "metrics", "long-metrics"]
     header = ["way", "the launches", "the whole command"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if "short" in parts:
+            print_table(header, overheads(folder, 100_000, SHORT, 7, {"CUPTI alone": CUPTI_ALONE}))
+        if "nsys" in parts:
             print_table(header, overheads(folder, 670_000, SHORT, 1, nsight_systems(folder)))
-        if "floor" in parts:
-            print_table(header, overheads(folder, 40_000, SHORT, 11, {"CUPTI alone": CUPTI_ALONE}))
         if "long" in parts:
-            print_table(header, overheads(folder, 100_000, LONG, 1, {}))
+            print_table(header, overheads(folder, 15_000, LONG, 7, {}))
         if "drift" in parts:
-            print_table(["kernel", "timed", "against every launch", "stated"], accuracy(folder))
+            for size in (200_000, SHORT), (20_000, LONG):
+                print_table(
+                    ["kernel", "timed", "against every launch", "stated"], accuracy(folder, *size)
+                )
         for part, size in ("metrics", (2_300_000, SHORT)), ("long-metrics", (440_000, LONG)):
             if part in parts:
                 print_table(
