@@ -90,6 +90,11 @@ def runs_in(file: Path) -> list[Json]:
     return runs
 
 
+def stated_overhead(trace: Json) -> float:
+    """As a ratio of traced to bare."""
+    return float(trace["wall_s"] / (trace["wall_s"] - trace["details"]["overhead_s"]))
+
+
 def run_case(text: str, launcher: Sequence[object], *options: str) -> list[Json]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

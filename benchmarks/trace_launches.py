@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import GPUGAP, PEERS, print_table, run_or_exit, runs_in, seconds_of
+from harness import GPUGAP, PEERS, print_table, run_or_exit, runs_in, seconds_of, stated_overhead
 
 PROGRAM = PEERS / "traced_launches"
 # The kernels' lengths on an H100 or H200.
@@ -46,18 +46,21 @@ def overheads(
 ) -> list[list[str]]:
     """The ways take turns, since the host's speed drifts."""
     ways = {"bare": [], "gpugap trace": tracer(folder), **others}
-    turns = [
-        {
-            name: loop_and_whole_seconds([*way, PROGRAM, rounds, length])
-            for name, way in ways.items()
-        }
-        for _ in range(repeats)
-    ]
-    (run,) = runs_in(folder / "run.h5")
+    turns = []
+    stated = []
+    for _ in range(repeats):
+        turns.append(
+            {
+                name: loop_and_whole_seconds([*way, PROGRAM, rounds, length])
+                for name, way in ways.items()
+            }
+        )
+        (run,) = runs_in(folder / "run.h5")
+        stated.append(stated_overhead(run))
     (kernels,) = [row for row in run["routines"] if row["name"] == "kernel"]
     print(
         f"{kernels['calls']} launches of {1e6 * kernels['gpu_s'] / kernels['calls']:.1f} us; "
-        f"the run reports {run['details']['overhead_s'] / run['wall_s']:.1%} overhead"
+        f"the runs report {statistics.median(stated):.3f}x"
     )
 
     def over_bare(name: str, which: int) -> str:

@@ -5,7 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import print_table, runs_in, seconds_of
+from harness import print_table, runs_in, seconds_of, stated_overhead
 from traced_jobs import TRACER, Job, chosen, job_folder
 
 
@@ -19,13 +19,13 @@ def measure(folder: Path, job: Job, repeats: int) -> list[str]:
             pair[way] = seconds_of(job.under(ways[way]), folder)
         pairs.append(pair)
         (run,) = runs_in(folder / "run.h5")
-        stated.append(run["details"]["overhead_s"] / run["wall_s"])
+        stated.append(stated_overhead(run))
     ratios = sorted(traced / bare for bare, traced in pairs)
     return [
         str(sum(row["calls"] or 0 for row in run["routines"] if not row["parent"])),
         f"{statistics.median(bare for bare, _ in pairs):.2f}",
         f"{statistics.median(ratios):.3f} ({ratios[0]:.3f} to {ratios[-1]:.3f})",
-        f"{statistics.median(stated):.1%}",
+        f"{statistics.median(stated):.3f}",
     ]
 
 

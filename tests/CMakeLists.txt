@@ -3,7 +3,7 @@ add_subdirectory(trace)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp unit/rules/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE gpugap_report gpugap_specs gpugap_timing gpugap_platform
-  gpugap_advice gpugap_sampler gpugap_warnings GTest::gtest_main)
+  gpugap_advice gpugap_profile gpugap_sampler gpugap_warnings GTest::gtest_main)
 
 gpugap_library(doubles FOLDER doubles SOURCES fake_gpu.cpp PUBLIC gpugap_backends gpugap_platform)
 

@@ -18,7 +18,9 @@ bool gives_gpu_work(const Rank& rank) {
 
 GpuUse::GpuUse(const Rank& rank) {
   const std::optional<RankSamples>& samples = rank.tally.samples;
-  if (!samples || !rank.gpu_seen_throughout) return;
+  if (!samples) return;
+  tracer_s_ = samples->tracer_s + samples->tracer_unsure_s;
+  if (!rank.gpu_seen_throughout) return;
   Tally all;
   SampledTime seen = samples->unnamed;
   for (const auto& [name, routine] : samples->routines) seen += routine.time;
@@ -35,6 +37,7 @@ GpuUse::GpuUse(const Rank& rank) {
   if (seen.unsure_s > 0)
     unsure_weight_ = std::clamp((idle_s_ - seen.idle_s) / seen.unsure_s, 0.0, 1.0);
   if (seen.idle_s > 0) sure_weight_ = (idle_s_ - unsure_weight_ * seen.unsure_s) / seen.idle_s;
+  tracer_s_ = samples->tracer_s + unsure_weight_ * samples->tracer_unsure_s;
 }
 
 void GpuUse::describe(RunDetails& details) const {

@@ -15,6 +15,8 @@ class GpuUse {
 
   void describe(RunDetails& details) const;
   void add_idle_time(RoutineDetails& details, const SampledTime& time) const;
+  /// The samples' time in the recorder's own code, without what the GPU's work hid.
+  double tracer_s() const { return tracer_s_; }
 
  private:
   bool known_ = false;
@@ -22,6 +24,7 @@ class GpuUse {
   double error_s_ = 0;
   double startup_s_ = 0;
   double idle_s_ = 0;
+  double tracer_s_ = 0;
   // What the samples' seconds count for, so that they add up to the idle time.
   double sure_weight_ = 0;
   double unsure_weight_ = 0;

@@ -116,6 +116,15 @@ class Builder {
     return free;
   }
 
+  static Tally unnamed_part_of(const Rank& rank) {
+    Tally rest{.wall_s = rank.wall_s};
+    for (const auto& [name, call] : rank.tally.calls)
+      rest.wall_s -= name.group == Group::other ? 0 : call.total.wall_s;
+    for (const Group each : groups_as_listed) rest.wall_s -= sampled_seconds(rank.tally, each);
+    if (rest.wall_s < 1e-9) rest.wall_s = 0;
+    return rest;
+  }
+
   void add_group(Group group) {
     std::vector<CallName> names;
     std::set<Place> places;
@@ -131,14 +140,7 @@ class Builder {
     const std::vector<SampledRow> sampled = sampled_rows(ranks_, shown_, group, gpu_);
     if (!sampled.empty()) places.insert(Place::host);
     if (group == Group::other) {
-      add({.name = name_of(group), .role = Role::frame, .wall_s = 0}, [](const Rank& rank) {
-        Tally rest{.wall_s = rank.wall_s};
-        for (const auto& [name, call] : rank.tally.calls)
-          rest.wall_s -= name.group == Group::other ? 0 : call.total.wall_s;
-        for (const Group each : groups_as_listed) rest.wall_s -= sampled_seconds(rank.tally, each);
-        if (rest.wall_s < 1e-9) rest.wall_s = 0;
-        return rest;
-      });
+      add({.name = name_of(group), .role = Role::frame, .wall_s = 0}, unnamed_part_of);
     } else if (!places.empty() || (group == Group::io && moves_much(ranks_[shown_]))) {
       Routine& parent = add(
           {.name = name_of(group),

@@ -9,6 +9,7 @@ struct Rank {
   RankTally tally;
   double wall_s = 0;
   double cpu_s = 0;
+  double sampling_s = 0;  ///< What the sampler took from the program's processors.
   Binding binding;
   Count bytes_read;
   Count bytes_written;

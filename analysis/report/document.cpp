@@ -57,7 +57,13 @@ class TextPage {
   void put_row(const Names& row, const std::vector<std::size_t>& widths,
                const std::string& alignment) {
     std::vector<Names> cells;
-    for (std::size_t i = 0; i < row.size(); ++i) cells.push_back(wrap(row[i], widths[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      // Further lines keep the indent, which says whose child a row is.
+      const std::size_t indent =
+          std::min({row[i].find_first_not_of(' '), row[i].size(), widths[i] / 2});
+      Names& lines = cells.emplace_back(wrap(row[i].substr(indent), widths[i] - indent));
+      for (std::string& line : lines) line.insert(0, indent, ' ');
+    }
     const std::size_t height = std::ranges::max(cells, {}, &Names::size).size();
     for (std::size_t line = 0; line < height; ++line) {
       for (std::size_t i = 0; i < cells.size(); ++i) {

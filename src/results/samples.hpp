@@ -67,7 +67,8 @@ struct RankSamples {
   std::map<std::uint32_t, SampledRoutine> calls;
   SampledTime unnamed;
   double covered_s = 0;
-  double tracer_s = 0;  ///< Of that, in the recorder's own code, unless the GPU's work hid it.
+  double tracer_s = 0;         ///< Of that, in the recorder's own code, while the GPU had no work.
+  double tracer_unsure_s = 0;  ///< Likewise, while it may have had some that was not timed.
   GpuOverlap gpu;
   Overview overview;
 };

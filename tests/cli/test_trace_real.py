@@ -24,6 +24,7 @@ def test_pw_on_two_ranks(tmp_path):
     assert trace.calls("MPI_Alltoall") == [transforms]
     assert trace.calls("fft") == [(3 if log["version"] < "6.8" else 2) * transforms]
     assert trace.rows["fft"]["wall_s"] < log["wall_s"] < trace.run["wall_s"]
+    assert trace.unnamed_share() < 0.05
     assert "planning_in_loop" not in finding_ids(trace.run)
 
 
@@ -38,3 +39,5 @@ def test_lammps_on_two_ranks(tmp_path):
     # In each step PPPM makes one forward and three inverse transforms, each along three axes.
     assert long.rows["fft"]["calls"] - short.rows["fft"]["calls"] == 20 * 4 * 3
     assert long.rows["MPI_Send"]["calls"] > short.rows["MPI_Send"]["calls"]
+    assert long.unnamed_share() < 0.05
+    assert any(name.startswith("LAMMPS_NS::PPPM::") for name in long.children("host"))

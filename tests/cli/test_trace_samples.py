@@ -69,6 +69,15 @@ def test_a_stripped_program_gives_offsets(tmp_path):
     assert next(iter(Trace(tmp_path, program).children("host/app (stripped)"))) == f"app+0x{offset}"
 
 
+def test_the_stubs_of_calls_do_not_pass_for_stripped_code(tmp_path):
+    compile_c(tmp_path, "libtiny.so", "void tiny() {}", "-O2", "-shared", "-fPIC")
+    text = "void tiny(); int main() { for (int i = 0; i < 200000000; ++i) tiny(); }"
+    program = compile_c(tmp_path, "app", text, "-O2", "-L.", "-ltiny", f"-Wl,-rpath,{tmp_path}")
+    trace = Trace(tmp_path, program)
+    assert {"main", "tiny"} & set(trace.children("host"))
+    assert not [key for key in trace.rows if "app+0x" in key or key == "host/PLT"]
+
+
 def test_two_builds_are_matched_and_the_slower_function_comes_first(tmp_path):
     text = (
         BUSY

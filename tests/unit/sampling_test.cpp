@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "profile/gpu_use.hpp"
 #include "sampler/rank_profile.hpp"
 #include "support/function_names.hpp"
 
@@ -93,6 +94,16 @@ TEST(RankProfile, SharesTimeAmongThreadsThatWorkAndChargesIdleTimeAfterTheStart)
   EXPECT_EQ(routine.time.thread_s, 20);
   EXPECT_EQ(routine.time.idle_s, 7);
   EXPECT_EQ(routine.callees.at("exp").wall_s, 5);
+}
+
+TEST(GpuUse, CountsTheTracersTimeAsFarAsTheGpuWasIdle) {
+  for (const double busy_s : {0.0, 5.0, 10.0}) {
+    profile::Rank rank{.wall_s = 12, .gpu_seen_throughout = true};
+    rank.tally.samples = {
+        .unnamed = {.unsure_s = 10}, .tracer_s = 1, .tracer_unsure_s = 4, .gpu = {.startup_s = 2}};
+    rank.tally.calls[{CallGroup::kernel, CallUse::work, "step"}].total.gpu_s = busy_s;
+    EXPECT_NEAR(profile::GpuUse(rank).tracer_s(), 1 + 4 * (1 - busy_s / 10), 1e-12);
+  }
 }
 
 }  // namespace

@@ -94,12 +94,8 @@ void Merger::add(const spool::Snapshot& snapshot) {
     }
     for (const auto& [name, values] : rank.tally.facts)
       facts_[name].insert(values.begin(), values.end());
-    if (rank.tally.samples) {
-      // The hooks' estimate misses what CUDA's profiling costs, which samples find.
-      rank.tally.overhead_s = std::max(rank.tally.overhead_s, rank.tally.samples->tracer_s) +
-                              parse_number(snapshot.fact("sampling_s")).value_or(0) /
-                                  static_cast<double>(tallies.size());
-    }
+    rank.sampling_s =
+        parse_number(snapshot.fact("sampling_s")).value_or(0) / static_cast<double>(tallies.size());
     if (const auto gpus = rank.tally.facts.find("gpu"); gpus != rank.tally.facts.end()) {
       rank.gpu_seen_throughout = !rank.tally.facts.contains("left_gpu");
       const std::string& gpu = *gpus->second.begin();
@@ -209,12 +205,14 @@ Run Merger::finish() {
   const auto shown = std::ranges::max_element(ranks_, {}, busy_s);
   run.wall_s = std::ranges::max_element(ranks_, {}, &Rank::wall_s)->wall_s;
   shown->wall_s = *run.wall_s;
-  run.details.set(facts::overhead_s, shown->tally.overhead_s);
   if (shown->cpu_s > 0) run.details.set(facts::cpu_s, shown->cpu_s);
   if (launched_ > 1 && std::ssize(ranks_) == launched_)
     run.details.set(facts::shown_rank, shown - ranks_.begin());
   add_resources(run);
   shown->gpu_seen_throughout = shown->gpu_seen_throughout && run.device == Device::gpu;
+  // The hooks' estimate misses what CUDA's profiling costs, which samples find.
+  run.details.set(facts::overhead_s,
+                  std::max(shown->tally.overhead_s, GpuUse(*shown).tracer_s()) + shown->sampling_s);
   add_routines(run, ranks_, shown - ranks_.begin(), asked_);
   add_blind_spots(run);
   return run;

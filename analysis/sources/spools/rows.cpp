@@ -122,6 +122,7 @@ RankSamples in_plain_text(const RankSamples& samples) {
   RankSamples plain{.unnamed = samples.unnamed,
                     .covered_s = samples.covered_s,
                     .tracer_s = samples.tracer_s,
+                    .tracer_unsure_s = samples.tracer_unsure_s,
                     .gpu = samples.gpu,
                     .overview = samples.overview};
   for (CallPath& path : plain.overview.paths) path.name = printable(path.name);

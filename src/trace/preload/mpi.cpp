@@ -107,6 +107,7 @@ constexpr Treatment sized{.family = Family::mpi, .group = group, .bytes = Bytes}
   GPUGAP_HOOK_AS(16, MPI_##Name##_c, "MPI_" #Name, treatment) \
   GPUGAP_HOOK_AS(16, mpi_##name##_f08ts_, "MPI_" #Name, treatment)
 #define MPI_DATA(Name, name) MPI_BUFFER(Name, name, exchange)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): those are a template and its argument.
 #define MPI_SIZED(Name, name, bytes, count, all) MPI_BUFFER(Name, name, (sized<bytes<count, all>>))
 // With its twin that does not block, and takes a request.
 #define MPI_PAIR(Name, name) MPI_DATA(Name, name) MPI_DATA(I##name, i##name)

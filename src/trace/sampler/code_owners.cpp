@@ -16,7 +16,7 @@ struct Owner {
 };
 
 // By a file's name up to its first dot or dash, after which wheels put a hash.
-constexpr std::array libraries{
+constexpr std::array known_libraries{
     Owner{Code::tracer, "libgpugap_trace"},
     Owner{Code::runtime,
           "libc libm libmvec libpthread librt libdl libstdc++ libc++* libgcc_s libgfortran "
@@ -57,7 +57,7 @@ constexpr std::array runtime_functions{
           "for_write_seq* for_read_seq* for_open for_close std::basic_filebuf*"}};
 
 constexpr std::array linked_in{
-    Owner{Code::runtime, "std::* gnu_cxx::* start tMPI_Thread_start* tMPI_Init* tMPI_Start*"},
+    Owner{Code::runtime, "PLT std::* gnu_cxx::* start tMPI_Thread_start* tMPI_Init* tMPI_Start*"},
     Owner{Code::cuda,
           "cudart* libcudart_static* device_stub_* cudaLaunch* cudaMem* cudaMalloc* cudaFree* "
           "cudaStream* cudaEvent* cudaDevice* cudaGet* cudaSet* cudaGraph* cudaHost* cudaFunc* "
@@ -97,7 +97,8 @@ Code code_of_library(std::string_view file_name) {
   if (file_name.starts_with("libnvidia-"))
     return matches(file_name, "*jit* *nvvm* *gpucomp*") ? Code::compiler : Code::cuda;
   if (file_name.starts_with("libopen-")) return Code::mpi;
-  return first_match(file_name.substr(0, file_name.find_first_of(".-")), libraries, Code::own);
+  return first_match(file_name.substr(0, file_name.find_first_of(".-")), known_libraries,
+                     Code::own);
 }
 
 Code code_of_function(std::string_view name, Code library) {

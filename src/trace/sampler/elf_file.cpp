@@ -59,9 +59,15 @@ std::span<const unsigned char> ElfFile::bytes_at(std::uint64_t address) const {
 
 void ElfFile::read_symbols() {
   symbols_.emplace();
+  std::size_t titles = 0;
+  elf_getshdrstrndx(elf(), &titles);
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf(), section)) != nullptr;) {
     GElf_Shdr head{};
     gelf_getshdr(section, &head);
+    // The stubs that lead to other libraries have no symbols, and would pass for stripped code.
+    if (const char* title = elf_strptr(elf(), titles, head.sh_name);
+        title != nullptr && std::string_view(title).starts_with(".plt"))
+      symbols_->push_back({head.sh_addr, head.sh_size, "PLT"});
     if (head.sh_type != SHT_SYMTAB && head.sh_type != SHT_DYNSYM) continue;
     Elf_Data* table = elf_getdata(section, nullptr);
     GElf_Sym symbol{};

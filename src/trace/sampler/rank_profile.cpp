@@ -134,9 +134,10 @@ void RankProfile::settle(double until) {
       time.busy_s += moment.seconds;
       return true;
     }
-    if (moment.in_tracer) tracer_s_ += moment.seconds;
-    if (moment.time >= startup_end)
-      (moment.untimed_work ? time.unsure_s : time.idle_s) += moment.seconds;
+    const bool started = moment.time >= startup_end;
+    const bool unsure = started && moment.untimed_work;
+    if (moment.in_tracer) (unsure ? tracer_unsure_s_ : tracer_s_) += moment.seconds;
+    if (started) (unsure ? time.unsure_s : time.idle_s) += moment.seconds;
     return true;
   });
 }
@@ -147,6 +148,7 @@ RankSamples RankProfile::samples(double end, double first_launch) const {
   all.settle(HUGE_VAL);
   RankSamples samples{.covered_s = covered_s_,
                       .tracer_s = all.tracer_s_,
+                      .tracer_unsure_s = all.tracer_unsure_s_,
                       .gpu = all.spans_.sums,
                       .overview = {flames_.paths(), all.timeline_.slices(end)}};
   samples.gpu.startup_s = *all.startup_end_;

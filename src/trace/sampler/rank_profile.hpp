@@ -45,6 +45,7 @@ class RankProfile {
   std::vector<SampledRoutine> routines_;
   double covered_s_ = 0;
   double tracer_s_ = 0;
+  double tracer_unsure_s_ = 0;
   FlameGraph flames_;
   Timeline timeline_;
   GpuSpans spans_;

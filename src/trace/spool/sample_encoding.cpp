@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSlice, length_s, gpu_s, host_s, library_s
                                    io_s, setup_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overview, paths, slices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankSamples, rank, ranks, routines, calls, unnamed, covered_s,
-                                   tracer_s, gpu, overview)
+                                   tracer_s, tracer_unsure_s, gpu, overview)
 
 namespace spool {
 
