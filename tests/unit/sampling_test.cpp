@@ -6,6 +6,7 @@
 
 #include "profile/gpu_use.hpp"
 #include "sampler/rank_profile.hpp"
+#include "sampler/schedule.hpp"
 #include "support/function_names.hpp"
 
 namespace gpugap::sampler {
@@ -94,6 +95,31 @@ TEST(RankProfile, SharesTimeAmongThreadsThatWorkAndChargesIdleTimeAfterTheStart)
   EXPECT_EQ(routine.time.thread_s, 20);
   EXPECT_EQ(routine.time.idle_s, 7);
   EXPECT_EQ(routine.callees.at("exp").wall_s, 5);
+}
+
+std::vector<std::uint64_t> looks_in_a_minute(double period_s, std::uint64_t lateness_ns) {
+  constexpr std::uint64_t start = 1'800'000'000'000'000'000;
+  std::vector<std::uint64_t> times{next_look_ns(start, period_s)};
+  while (times.back() < start + 60'000'000'000)
+    times.push_back(next_look_ns(times.back() + lateness_ns, period_s));
+  times.pop_back();
+  return times;
+}
+
+TEST(Schedule, IsSharedByRanksAndFollowsNoRhythm) {
+  const std::vector<std::uint64_t> often = looks_in_a_minute(0.004, 0);
+  EXPECT_NEAR(static_cast<double>(often.size()), 15'000, 1);
+  for (const double period_s : {0.004, 0.009, 0.03}) {
+    const std::vector<std::uint64_t> times = looks_in_a_minute(period_s, 50'000);
+    const auto count = static_cast<double>(times.size());
+    EXPECT_NEAR(60 / count / period_s, 1, 0.15);
+    EXPECT_TRUE(std::ranges::includes(often, times));
+    for (const std::uint64_t rhythm : {1'000'000, 4'000'000, 8'000'000, 10'000'000, 32'000'000}) {
+      const auto early =
+          std::ranges::count_if(times, [&](auto time) { return time % rhythm < rhythm / 4; });
+      EXPECT_NEAR(static_cast<double>(early) / count, 0.25, 0.04);
+    }
+  }
 }
 
 TEST(GpuUse, CountsTheTracersTimeAsFarAsTheGpuWasIdle) {

@@ -8,16 +8,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <deque>
-#include <random>
 #include <utility>
 
 #include "sampler/probed_thread.hpp"
+#include "sampler/schedule.hpp"
 
 namespace gpugap::sampler {
 namespace {
 
-constexpr double shortest_period_s = 0.004;
 constexpr double longest_period_s = 0.1;
 constexpr double samples_enough = 2000;  ///< From then on, the period grows with the run.
 constexpr double processor_share = 0.015;
@@ -101,7 +101,10 @@ class Sampler::State {
     const double period_s =
         std::max(std::clamp(now_s / samples_enough, shortest_period_s, longest_period_s),
                  usual_cost_s_ * competition_ / processor_share);
-    return period_s * std::uniform_real_distribution(0.5, 1.5)(random_);
+    // This clock is the one that nodes have in common.
+    const std::uint64_t now_ns =
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    return 1e-9 * static_cast<double>(next_look_ns(now_ns, period_s) - now_ns);
   }
 
   /// Sums up what has been answered, and with `last` all else too.
@@ -266,7 +269,6 @@ class Sampler::State {
   double usual_cost_s_ = 40e-6;
   double competition_ = 1;  ///< Looking may cost more while a processor is free.
   std::size_t processors_ = allowed_processors();
-  std::minstd_rand random_{std::random_device()()};
   bool is_hidden_ = false;
   std::int64_t seen_waits_ = 0;
   std::int64_t blind_waits_ = 0;
