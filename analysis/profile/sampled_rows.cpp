@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "profile/groups.hpp"
 #include "results/facts.hpp"
