@@ -47,8 +47,9 @@ def test_threads_forks_and_wrapper_scripts_lose_no_call(tmp_path):
 
 
 def test_size_follows_the_routines_and_a_large_late_shape_is_kept(tmp_path):
-    few = Trace(tmp_path, HOST, "shapes", 3000, name="few")
-    many = Trace(tmp_path, HOST, "shapes", 60_000, name="many")
+    # Samples find more functions in the longer run, by chance. A unit test bounds their size.
+    few = Trace(tmp_path, HOST, "shapes", 3000, name="few", options=["--no-samples"])
+    many = Trace(tmp_path, HOST, "shapes", 60_000, name="many", options=["--no-samples"])
     assert many.calls("dgemm") == [60_001]
     assert many.shapes("dgemm")["m=500 n=500 k=500 precision=fp64 transpose_a=true"] == 1
     assert many.file.stat().st_size < 1.2 * few.file.stat().st_size

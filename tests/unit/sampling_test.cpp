@@ -97,6 +97,33 @@ TEST(RankProfile, SharesTimeAmongThreadsThatWorkAndChargesIdleTimeAfterTheStart)
   EXPECT_EQ(routine.callees.at("exp").wall_s, 5);
 }
 
+RankSamples with_a_new_function_each_second(int seconds) {
+  const Function main{.name = "main", .in_program = true};
+  RankProfile profile;
+  for (int second = 0; second < seconds; ++second) {
+    const Function compiled{.name = "step_" + std::to_string(second), .in_program = true};
+    profile.add({{activity_of({&compiled, &main}, {.is_main = true}), 1, true}}, second,
+                second + 1);
+  }
+  return profile.samples(seconds, 0);
+}
+
+TEST(RankProfile, StopsGrowingAndLosesNoTime) {
+  constexpr int day_s = 86'400;
+  const RankSamples hours = with_a_new_function_each_second(day_s / 8);
+  const RankSamples day = with_a_new_function_each_second(day_s);
+  EXPECT_EQ(day.routines.size(), hours.routines.size());
+  EXPECT_EQ(day.overview.paths.size(), hours.overview.paths.size());
+  EXPECT_LE(day.overview.slices.size(), 160);
+
+  double in_routines_s = 0;
+  for (const auto& [name, routine] : day.routines) in_routines_s += routine.time.wall_s;
+  EXPECT_EQ(in_routines_s, day_s);
+  double in_slices_s = 0;
+  for (const TimeSlice& slice : day.overview.slices) in_slices_s += slice.host_s;
+  EXPECT_NEAR(in_slices_s, day_s, 1e-3);
+}
+
 std::vector<std::uint64_t> looks_in_a_minute(double period_s, std::uint64_t lateness_ns) {
   constexpr std::uint64_t start = 1'800'000'000'000'000'000;
   std::vector<std::uint64_t> times{next_look_ns(start, period_s)};
