@@ -40,6 +40,7 @@ if(GPUGAP_DRIVER)
   include(Kokkos)
 endif()
 include(Targets)
+include(Preloaded)
 gpugap_require_dependencies()
 
 if(GPUGAP_SANITIZE)

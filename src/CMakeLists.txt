@@ -38,4 +38,7 @@ gpugap_library(slurm FOLDER slurm ALL_SOURCES
 if(GPUGAP_DRIVER)
   include(driver.cmake)
 endif()
+
+gpugap_library(interpose FOLDER interpose ALL_SOURCES)
+gpugap_compile_for_preloading(gpugap_interpose)
 add_subdirectory(trace)

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 gpugap_library(spool FOLDER spool ALL_SOURCES
   PUBLIC gpugap_results
   PRIVATE nlohmann_json::nlohmann_json)
@@ -13,8 +12,6 @@ foreach(library process results spool)  # Only for headers that need no linking.
   target_include_directories(gpugap_preload INTERFACE "${PROJECT_BINARY_DIR}/include/${library}")
 endforeach()
 
-# The library that is preloaded into users' programs. It links nothing but the C library, so that
-# it cannot clash with theirs: even CUDA is only a set of headers to it.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/preload" preload/*.cpp)
 if(GPUGAP_HAVE_CUDA)
   find_path(GPUGAP_CUPTI_INCLUDE_DIR cupti.h
@@ -45,24 +42,8 @@ else()
 endif()
 list(TRANSFORM sources PREPEND preload/)
 
-add_library(gpugap_trace MODULE ${sources})
-target_link_libraries(gpugap_trace PRIVATE gpugap_preload gpugap_warnings Threads::Threads
-  ${CMAKE_DL_LIBS})
+gpugap_preloaded(gpugap_trace ${sources})
+target_link_libraries(gpugap_trace PRIVATE gpugap_preload)
 target_include_directories(gpugap_trace SYSTEM PRIVATE ${headers})
 target_compile_definitions(gpugap_trace PRIVATE
   GPUGAP_CUPTI_FOLDER="${GPUGAP_CUPTI_INCLUDE_DIR}/../lib64")
-# Without exceptions of its own, it lets the program's pass through with the program's unwinder.
-target_compile_options(gpugap_trace PRIVATE -fno-exceptions)
-set_target_properties(gpugap_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${GPUGAP_PRIVATE_DIR}"
-  CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
-target_link_options(gpugap_trace PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-z,now
-  LINKER:--exclude-libs,ALL "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map")
-
-include(CheckLinkerFlag)
-check_linker_flag(CXX "-static-libstdc++;-static-libgcc" GPUGAP_HAVE_STATIC_LIBSTDCXX)
-if(GPUGAP_HAVE_STATIC_LIBSTDCXX)
-  target_link_options(gpugap_trace PRIVATE -static-libstdc++ -static-libgcc)
-else()
-  message(WARNING "There is no libstdc++.a, so gpugap trace loads this compiler's libstdc++ into "
-                  "programs, and those that need a newer one will not start.")
-endif()

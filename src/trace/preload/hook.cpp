@@ -4,15 +4,19 @@
 
 #include <bit>
 
-#include "preload/binding.hpp"
-
 namespace gpugap::preload {
 namespace {
 
+using interpose::Binding;
+
 std::atomic<double> seconds_per_call{0};
 
+const Treatment& treatment_of(const Binding& binding) {
+  return *static_cast<const Treatment*>(binding.treatment);
+}
+
 Row* row_of(const Binding& binding, const Arguments& arguments, Shape& shape) {
-  const Treatment& how = *binding.treatment;
+  const Treatment& how = treatment_of(binding);
   Label label{binding.name.data(), binding.name_key, how.group, how.use,
               how.family == Family::cuda_library ? Site::device : Site::host};
   if (how.relabel != nullptr) how.relabel(arguments, label);
@@ -29,7 +33,7 @@ double measure_a_call(const Binding& binding, const Arguments& arguments) {
     for (int i = 0; i < calls; ++i) {
       Shape shape;
       row_of(binding, arguments, shape);
-      end_call(begin_call(nullptr, binding.treatment->family));
+      end_call(begin_call(nullptr, treatment_of(binding).family));
     }
     least = std::min(least, now() - start);
   }
@@ -49,7 +53,7 @@ struct Begun {
 };
 
 Begun begin(const Binding& binding, const Arguments& arguments, const void* frame) {
-  const Treatment& how = *binding.treatment;
+  const Treatment& how = treatment_of(binding);
   if (!how.timed) return {begin_call(nullptr, how.family, false, frame), nullptr};
   Shape shape;
   Row* row = row_of(binding, arguments, shape);
@@ -77,7 +81,7 @@ template <class Target>
 [[gnu::noinline]] auto record(const Binding& binding, const Word* words, const void* frame,
                               const Target& call_target) {
   asm(".cfi_personality 0x1b, gpugap_personality");
-  const Treatment& how = *binding.treatment;
+  const Treatment& how = treatment_of(binding);
   const Arguments arguments{words, binding.symbol, binding.library()};
   const auto [id, row] = begin(binding, arguments, frame);
   const auto result = call_target();
@@ -103,7 +107,7 @@ Result pass_on(EachWord<Index>... word, double a, double b, double c, double d, 
     return reinterpret_cast<Function*>(binding.target.load(std::memory_order_relaxed))(
         word..., a, b, c, d, e, f, g, bound);
   };
-  const Treatment& how = *binding.treatment;
+  const Treatment& how = treatment_of(binding);
   if (how.before != nullptr) how.before();
   if (how.before != nullptr || !recording()) return call_target();
   const void* frame = __builtin_frame_address(0);

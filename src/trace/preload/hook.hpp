@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "interpose/symbol.hpp"
 #include "preload/call.hpp"
-#include "preload/symbol.hpp"
 
 // Stands in for a library's function without knowing its prototype. On x86-64 and AArch64, integers
 // and pointers travel as words, reals travel in registers of their own, and passing on more than a
@@ -11,7 +11,8 @@
 // and Fortran's hidden string lengths.
 namespace gpugap::preload {
 
-using Word = std::uintptr_t;
+using interpose::Symbol;
+using interpose::Word;
 
 /// The registers that return a real or a complex number.
 struct Reals {

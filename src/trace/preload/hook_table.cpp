@@ -1,8 +1,7 @@
-#include "preload/hook_table.hpp"
-
 #include <algorithm>
 #include <utility>
 
+#include "preload/hook.hpp"
 #include "preload/vendor_patterns.hpp"
 
 namespace gpugap::preload {
@@ -33,8 +32,7 @@ const Hook* listed_without_marks(std::string_view symbol) {
   return marked ? listed(symbol.substr(0, symbol.size() - 3)) : nullptr;
 }
 
-}  // namespace
-
+/// Its name may point into `symbol`.
 std::optional<Hook> hook_for(const char* symbol) {
   const bool is_cpp = symbol[0] == '_' && symbol[1] == 'Z';  // As most are, and no hook is.
   if (is_cpp) return std::nullopt;
@@ -44,4 +42,13 @@ std::optional<Hook> hook_for(const char* symbol) {
   return std::nullopt;
 }
 
+}  // namespace
 }  // namespace gpugap::preload
+
+std::optional<gpugap::interpose::StandIn> gpugap::interpose::stand_in_for(const char* symbol) {
+  const auto hook = preload::hook_for(symbol);
+  if (!hook) return std::nullopt;
+  const std::string_view name = hook->name;
+  return StandIn{preload::entry_for(hook->signature), hook->treatment, hook->symbol,
+                 name.substr(0, name.find("_v2")), preload::key_of(name)};
+}

@@ -12,7 +12,7 @@
 
 #include "preload/recorder.hpp"
 #include "preload/sample_signal.hpp"
-#include "preload/symbol.hpp"
+#include "interpose/symbol.hpp"
 
 // Gives each thread a probe, into which it copies its stack when the supervisor wants that. All
 // unwinding is the supervisor's, so nothing here takes a lock or follows an unchecked pointer.
@@ -86,7 +86,7 @@ void take_sample(const ucontext_t& context) {
   spool::Probe* probe = self.probe;
   if (probe == nullptr) return;
   if (python_state != nullptr) probe->python.state = std::bit_cast<std::uintptr_t>(python_state());
-  probe->loads = loads;
+  probe->loads = interpose::loads;
   ++probe->signals;
   const std::atomic_ref wanted(probe->wanted);
   if (wanted == 0) return;
@@ -153,7 +153,7 @@ void start_sampling() {
   probe->lane = self.lane == nullptr ? -1 : own_lane();
   probe->python = python;
   probe->wanted = 0;
-  probe->loads = loads;
+  probe->loads = interpose::loads;
   ++holder;
   self.probe = probe;
 }

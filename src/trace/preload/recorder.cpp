@@ -1,11 +1,11 @@
 #include "preload/recorder.hpp"
 
-#include <sys/mman.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
 #include <climits>
 #include <cstring>
+
+#include "interpose/attach.hpp"
 
 namespace gpugap::preload {
 
@@ -22,27 +22,15 @@ std::string link_target(const char* path) {
 }
 
 void map_region() {
-  const char* value = std::getenv(spool::variable);
-  if (value == nullptr) return;
-  char* rest = nullptr;
-  const auto id = static_cast<int>(std::strtol(value, &rest, 10));
-  shmid_ds segment{};
-  if (shmctl(id, IPC_STAT, &segment) != 0 || segment.shm_segsz != sizeof *region) return;
-  void* memory = shmat(id, nullptr, 0);
-  if (memory == MAP_FAILED) return;
-  // On another node, or after gpugap has ended, the id may be some other trace's.
-  if (static_cast<spool::Region*>(memory)->nonce != std::strtoull(rest, nullptr, 10)) {
-    shmdt(memory);
-    return;
-  }
-  madvise(memory, sizeof *region, MADV_DONTDUMP);
+  auto* memory = interpose::attach_to<spool::Region>(spool::variable);
+  if (memory == nullptr) return;
   own_rank = launched_as();
   pthread_atfork([] { table_lock().lock(); }, [] { table_lock().unlock(); },
                  [] {
                    table_lock().unlock();
                    self = {};
                  });
-  region = static_cast<spool::Region*>(memory);
+  region = memory;
 }
 
 bool take(spool::Lane& lane) {

@@ -1,14 +1,17 @@
 #pragma once
 
-#include <cerrno>
 #include <string_view>
 
+#include "interpose/binding.hpp"
+#include "interpose/kept_errno.hpp"
 #include "preload/shape.hpp"
 #include "process/launched_as.hpp"
 
 // This process's rows in the spool.
 namespace gpugap::preload {
 
+using interpose::KeptErrno;
+using interpose::table_lock;
 using spool::Group;
 using spool::Row;
 using spool::Site;
@@ -19,17 +22,6 @@ struct Call;
 /// Null in a process that is not being traced.
 extern spool::Region* region;
 extern LaunchedAs own_rank;
-
-class KeptErrno {
- public:
-  KeptErrno() = default;
-  KeptErrno(const KeptErrno&) = delete;
-  KeptErrno& operator=(const KeptErrno&) = delete;
-  ~KeptErrno() { errno = value_; }
-
- private:
-  int value_ = errno;
-};
 
 struct Thread {
   spool::Lane* lane;

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "interpose/binding.hpp"
+
 namespace gpugap::preload {
 namespace {
 
@@ -69,7 +71,7 @@ void Shape::write(const char* name, const std::string& value) {
 
 Plan* plan_of(const Shape& shape, const std::string& text) {
   constexpr std::size_t most_plans = 1 << 16;
-  const std::lock_guard lock(table_lock());
+  const std::lock_guard lock(interpose::table_lock());
   // Never destroyed, like all that the tracer keeps: the program may call in while it exits.
   static auto& plans = *new std::unordered_map<std::uint64_t, Plan>;
   if (shape.key == 0 || (plans.size() >= most_plans && !plans.contains(shape.key))) return nullptr;
@@ -84,7 +86,7 @@ Plan* plan_of(const Shape& shape, const std::string& text) {
 }
 
 void remember_plan(std::uint64_t handle, Plan* plan) {
-  const std::lock_guard lock(table_lock());
+  const std::lock_guard lock(interpose::table_lock());
   Slot* chosen = nullptr;
   for (Slot& slot : slots_of(handle)) {
     if (slot.handle == handle || (chosen == nullptr && slot.handle == 0)) chosen = &slot;
@@ -99,11 +101,6 @@ Plan* find_plan(std::uint64_t handle) {
     if (slot.handle == handle) return slot.plan;
   }
   return nullptr;
-}
-
-std::mutex& table_lock() {
-  static std::mutex lock;
-  return lock;
 }
 
 }  // namespace gpugap::preload

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -72,8 +71,5 @@ Plan* plan_of(const Shape& shape, const std::string& text);
 /// Null forgets the handle.
 void remember_plan(std::uint64_t handle, Plan* plan);
 Plan* find_plan(std::uint64_t handle);
-
-/// For the tracer's tables. A fork finds it free, and nothing calls a library while holding it.
-std::mutex& table_lock();
 
 }  // namespace gpugap::preload

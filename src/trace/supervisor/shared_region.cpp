@@ -1,17 +1,9 @@
 #include "supervisor/shared_region.hpp"
 
-#include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <fstream>
-#include <random>
-#include <system_error>
-
-#include "support/error.hpp"
 
 namespace gpugap::trace {
 namespace {
@@ -36,17 +28,10 @@ void prepare_mutexes(spool::Region& region) {
 }  // namespace
 
 SharedRegion::SharedRegion(const spool::Settings& settings)
-    : id_(shmget(IPC_PRIVATE, sizeof *region_, IPC_CREAT | SHM_NORESERVE | S_IRUSR | S_IWUSR)),
+    : shared_(sizeof *region_),
+      region_(static_cast<spool::Region*>(shared_.data())),
       settings_(settings) {
-  void* memory = id_ < 0 ? MAP_FAILED : shmat(id_, nullptr, 0);
-  const int error = errno;
-  shmctl(id_, IPC_RMID, nullptr);  // Linux lets others attach for as long as one has it.
-  if (memory == MAP_FAILED)
-    throw SystemError("cannot share memory with the program: " +
-                      std::generic_category().message(error));
-  region_ = static_cast<spool::Region*>(memory);
-  region_->nonce = std::uint64_t{std::random_device()()} << 32U | static_cast<unsigned>(getpid());
-
+  region_->nonce = shared_.nonce();
   settings_.cycle_counter = trusts_cycle_counter() ? 1 : 0;
   spool::nanoseconds();  // The first call is slow.
   start_ns_ = spool::nanoseconds();
@@ -59,10 +44,6 @@ SharedRegion::SharedRegion(const spool::Settings& settings)
   settings_.seconds_per_tick = snapshot(false).head.seconds_per_tick;
   region_->settings = settings_;
 }
-
-SharedRegion::~SharedRegion() { shmdt(region_); }
-
-std::string SharedRegion::address() const { return fmt::format("{} {}", id_, region_->nonce); }
 
 spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
   const double seconds = 1e-9 * static_cast<double>(spool::nanoseconds() - start_ns_);

@@ -1,20 +1,17 @@
 #pragma once
 
+#include "process/preloading.hpp"
 #include "spool/snapshot.hpp"
 
 namespace gpugap::trace {
 
-/// The memory that the program counts in. It is no file's, so that neither a full file system
-/// nor a limit on the size of files can touch the program, and it goes when the last process does.
+/// The memory that the tracer counts in.
 class SharedRegion {
  public:
   explicit SharedRegion(const spool::Settings& settings);
-  SharedRegion(const SharedRegion&) = delete;
-  SharedRegion& operator=(const SharedRegion&) = delete;
-  ~SharedRegion();
 
   /// The value of spool::variable.
-  std::string address() const;
+  std::string address() const { return shared_.address(); }
 
   spool::Region& memory() const { return *region_; }
 
@@ -22,7 +19,7 @@ class SharedRegion {
   spool::Snapshot snapshot(bool open_calls) const;
 
  private:
-  int id_;
+  SharedMemory shared_;
   spool::Region* region_;
   spool::Settings settings_;
   std::uint64_t start_ticks_;

@@ -1,6 +1,5 @@
 #include "supervisor/surroundings.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -10,29 +9,13 @@
 #include <set>
 
 #include "process/environment.hpp"
+#include "process/preloading.hpp"
 #include "spool/layout.hpp"
 #include "support/cpus.hpp"
-#include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace gpugap::trace {
 namespace {
-
-constexpr const char* library_name = "libgpugap_trace.so";
-
-/// A path by which other processes reach one of this one's open files.
-std::string path_of_descriptor(int file) {
-  // Not getpid(): /proc may belong to another namespace of process ids.
-  std::error_code no_proc;
-  return fmt::format("/proc/{}/fd/{}",
-                     std::filesystem::read_symlink("/proc/self", no_proc).string(), file);
-}
-
-void put_first(const char* name, const std::string& value) {
-  const std::string rest = environment(name);
-  setenv(name, (rest.empty() ? value : value + ":" + rest).c_str(), 1);
-}
 
 std::string allowed_cpus() {
   std::ifstream status("/proc/self/status");
@@ -45,15 +28,8 @@ std::string allowed_cpus() {
 }  // namespace
 
 std::string arrange_preload(const std::string& region_address) {
-  std::string library = private_folder() / library_name;
-  if (access(library.c_str(), R_OK) != 0)
-    throw InputError("this build has no tracer: " + library + " is missing");
-  // The loader splits its list at these.
-  if (library.find_first_of(" :;") != std::string::npos)
-    library = path_of_descriptor(open(library.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string library = preload_library("libgpugap_trace.so");
   setenv(spool::variable, region_address.c_str(), 1);
-  put_first("LD_PRELOAD", library);
-  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
 
   std::string unseen;
   const auto offer = [&](const char* name, const char* older_name, const char* what) {

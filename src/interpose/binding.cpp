@@ -1,9 +1,10 @@
-#include "preload/binding.hpp"
+#include "interpose/binding.hpp"
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
-namespace gpugap::preload {
+namespace gpugap::interpose {
 namespace {
 
 constexpr std::size_t thunk_count = 8192;
@@ -80,14 +81,13 @@ const void* Binding::library() const {
   return function == &ask_loader ? lazy_stub : function;
 }
 
-std::optional<Thunk> thunk_for(const Hook& hook, void* target, void** lazy_slot) {
-  const std::uint64_t name_key = key_of(hook.name);
+std::optional<Thunk> thunk_for(const StandIn& stand_in, void* target, void** lazy_slot) {
   // A library that is loaded again finds its old thunks, and equal pointers stay equal.
   const auto used = std::span(bindings).first(bindings_used);
   const std::size_t index =
       std::ranges::find_if(used,
                            [&](const Binding& each) {
-                             return each.name_key == name_key && each.symbol == hook.symbol &&
+                             return each.name_key == stand_in.name_key && each.symbol == stand_in.symbol &&
                                     each.lazy_slot == lazy_slot &&
                                     (lazy_slot != nullptr || each.target == target);
                            }) -
@@ -96,13 +96,12 @@ std::optional<Thunk> thunk_for(const Hook& hook, void* target, void** lazy_slot)
   Binding& binding = bindings[index];
   if (index == bindings_used) {
     ++bindings_used;
-    binding.entry = entry_for(hook.signature);
+    binding.entry = stand_in.entry;
     binding.lazy_slot = lazy_slot;
-    binding.treatment = hook.treatment;
-    binding.symbol = hook.symbol;
-    binding.name_key = name_key;
-    const std::string_view name = hook.name;
-    name.substr(0, name.find("_v2")).copy(binding.name.data(), binding.name.size() - 1);
+    binding.treatment = stand_in.treatment;
+    binding.symbol = stand_in.symbol;
+    binding.name_key = stand_in.name_key;
+    stand_in.name.copy(binding.name.data(), binding.name.size() - 1);
   }
   binding.lazy_stub = target;
   binding.target = lazy_slot == nullptr ? target : &ask_loader;
@@ -114,4 +113,9 @@ bool is_thunk(const void* code) {
          thunk_count * thunk_bytes;
 }
 
-}  // namespace gpugap::preload
+std::mutex& table_lock() {
+  static std::mutex lock;
+  return lock;
+}
+
+}  // namespace gpugap::interpose

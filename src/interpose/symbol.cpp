@@ -1,10 +1,10 @@
-#include "preload/symbol.hpp"
+#include "interpose/symbol.hpp"
 
 #include <dlfcn.h>
 
-#include "preload/recorder.hpp"
+#include "interpose/kept_errno.hpp"
 
-namespace gpugap::preload {
+namespace gpugap::interpose {
 namespace {
 
 void* look_up(const char* name, const void* address) {
@@ -37,4 +37,4 @@ void* Symbol::seen_from(const void* address) {
   return answer->function;
 }
 
-}  // namespace gpugap::preload
+}  // namespace gpugap::interpose

@@ -5,13 +5,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
-#include "preload/binding.hpp"
-#include "preload/hook_table.hpp"
+#include "interpose/binding.hpp"
+#include "interpose/kept_errno.hpp"
+#include "interpose/symbol.hpp"
 
-// Puts thunks into the slots through which each object calls other libraries. The tracer exports
-// none of their names, so the loader alone decides what a name means, and whether it is there.
-namespace gpugap::preload {
+// Puts thunks into the slots through which each object calls other libraries. None of their
+// names is exported here, so the loader alone decides what a name means, and whether it is there.
+namespace gpugap::interpose {
 namespace {
 
 #if defined(__x86_64__)
@@ -88,7 +90,7 @@ class LoadedObject {
     if (type != call_slot && std::ranges::count(pointer_slots, type) == 0) return;
     const Elf64_Sym& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
     if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT || relocation.r_addend != 0) return;
-    const std::optional<Hook> hook = hook_for(names_ + symbol.st_name);
+    const std::optional<StandIn> hook = stand_in_for(names_ + symbol.st_name);
     auto** slot = std::bit_cast<void**>(base_ + relocation.r_offset);
     if (!hook || !holds(slot) || reinterpret_cast<Word>(slot) % sizeof slot != 0) return;
     void* target = *slot;
@@ -111,7 +113,7 @@ class LoadedObject {
   const char* names_ = table<char>(DT_STRTAB);
 };
 
-/// In the object that holds `code`, or with null in all but the tracer.
+/// In the object that holds `code`, or with null in all but this one.
 void put_in_thunks(void* code) {
   const KeptErrno kept;
   ++loads;
@@ -135,4 +137,4 @@ void put_in_thunks(void* code) {
 [[gnu::visibility("default")]] void on_load() asm("__gmon_start__");
 void on_load() { put_in_thunks(__builtin_return_address(0)); }
 
-}  // namespace gpugap::preload
+}  // namespace gpugap::interpose

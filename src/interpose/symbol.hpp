@@ -3,12 +3,12 @@
 #include <atomic>
 #include <cstdint>
 
-namespace gpugap::preload {
+namespace gpugap::interpose {
 
 /// Grows whenever the process loads an object, after which an address may mean another function.
 extern std::atomic<std::uint32_t> loads;
 
-/// A function that the tracer itself calls, to ask a library about one of its handles.
+/// A function that a hook itself calls, as to ask a library about one of its handles.
 class Symbol {
  public:
   constexpr explicit Symbol(const char* name) : name_(name) {}
@@ -28,4 +28,4 @@ class Symbol {
   std::atomic<const Answer*> answers_{nullptr};
 };
 
-}  // namespace gpugap::preload
+}  // namespace gpugap::interpose
