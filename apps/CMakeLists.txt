@@ -1,7 +1,7 @@
 gpugap_library(cli FOLDER cli ALL_SOURCES
   PUBLIC gpugap_cases gpugap_report
   PRIVATE gpugap_process gpugap_replay gpugap_slurm gpugap_specs gpugap_supervisor gpugap_tuning
-          CLI11::CLI11)
+          gpugap_fix_session gpugap_fixes CLI11::CLI11)
 target_compile_definitions(gpugap_cli PRIVATE GPUGAP_VERSION="${PROJECT_VERSION}")
 
 add_executable(gpugap gpugap.cpp)

@@ -13,7 +13,7 @@ target_link_libraries(fake_gpu_driver PRIVATE gpugap_doubles gpugap_driver_main 
 
 # Each in a folder of its own, under the name of what it stands in for.
 function(stand_in name file_name)
-  add_library(${name} MODULE doubles/${name}.cpp)
+  add_library(${name} MODULE "${PROJECT_SOURCE_DIR}/tests/doubles/${name}.cpp")
   target_link_libraries(${name} PRIVATE gpugap_warnings)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME ${file_name} SUFFIX .so.1
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${name}")
@@ -22,6 +22,7 @@ stand_in(fake_nvml nvidia-ml)
 stand_in(old_driver cuda)
 stand_in(faulty_files faulty_files)
 stand_in(cuda_aware_mpi cuda_aware_mpi)
+add_subdirectory(fix)
 
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
 add_executable(mpi_tests ${mpi_sources})

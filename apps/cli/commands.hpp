@@ -16,6 +16,7 @@ Command import_command();
 Command replay_command();
 Command trace_command();
 Command tune_command();
+Command fix_command();
 Command report_command();
 Command export_command();
 Command job_command();

@@ -5,7 +5,6 @@
 #include "interpose/kept_errno.hpp"
 
 namespace gpugap::interpose {
-namespace {
 
 void* look_up(const char* name, const void* address) {
   const KeptErrno kept;
@@ -20,7 +19,14 @@ void* look_up(const char* name, const void* address) {
   return function;
 }
 
-}  // namespace
+void keep_loaded(const void* address) {
+  static constinit std::atomic<const void*> last;
+  const KeptErrno kept;
+  if (Dl_info object{}; last.exchange(address) != address && dladdr(address, &object) != 0) {
+    dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    dlerror();
+  }
+}
 
 constinit std::atomic<std::uint32_t> loads{0};
 

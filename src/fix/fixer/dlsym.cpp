@@ -1,0 +1,35 @@
+#include "fixer/dlsym.hpp"
+
+#include <dlfcn.h>
+
+#include <bit>
+
+#include "fixer/hook.hpp"
+
+namespace gpugap::fix {
+namespace {
+
+[[gnu::noinline]] void* find_hooked(void* handle, const char* name, const void* caller) {
+  if (hook_for(name) == nullptr) return nullptr;
+  void* function = dlsym(handle, name);
+  // The default is also what the caller itself needs, if that was loaded by dlopen.
+  if (function == nullptr && handle == RTLD_DEFAULT) function = interpose::look_up(name, caller);
+  return hooked(name, function);
+}
+
+// dlsym goes by its return address, so the real call must be a jump. Whoever asks for the next
+// function of a name stands in for it too, and is called through a hook already.
+void* look_up(void* handle, const char* name, double a, double b, double c, double d, double e,
+              double f, double g, double bound) {
+  if (handle != RTLD_NEXT) {
+    if (void* function = find_hooked(handle, name, __builtin_return_address(0))) return function;
+  }
+  void* real = std::bit_cast<const interpose::Binding*>(bound)->target.load();
+  return reinterpret_cast<decltype(&look_up)>(real)(handle, name, a, b, c, d, e, f, g, bound);
+}
+
+}  // namespace
+
+void* dlsym_entry() { return reinterpret_cast<void*>(&look_up); }
+
+}  // namespace gpugap::fix

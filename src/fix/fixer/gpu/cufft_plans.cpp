@@ -1,0 +1,311 @@
+#include <cufft.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "fixer/gpu/shortage.hpp"
+#include "fixer/plan_request.hpp"
+
+// Keeps cuFFT's plans. After cufftCreate the program has its handle before it says what it wants,
+// so that handle stays empty and borrows a kept plan. Any call that is not known here ends the
+// loan: the handle then gets a real plan first.
+namespace gpugap::fix::cufft_plans {
+namespace {
+
+constexpr std::size_t most_plans = 64;
+
+constinit Symbol destroy_symbol("cufftDestroy");
+constinit Symbol stream_symbol("cufftSetStream");
+constinit Symbol work_area_symbol("cufftSetWorkArea");
+constinit Symbol size_symbol("cufftGetSize");
+
+/// A process may hold several cuFFTs, whose handles are the same small numbers.
+using Handle = std::pair<decltype(&cufftDestroy), cufftHandle>;
+
+/// A plan that cuFFT has made.
+struct Made {
+  Handle handle;
+  Key key;
+  const Context* context;
+  std::size_t work_bytes;
+  bool owns_work_area;
+
+  /// Never 0, so that a shortage waits for it.
+  std::size_t footprint() const { return owns_work_area ? work_bytes + 1 : 1; }
+};
+
+/// What the program has done with one of its handles.
+struct Plan {
+  std::optional<Made> made;
+  std::optional<PlanRequest> loan;  ///< How to make its own, while it borrows one.
+  cudaStream_t stream = nullptr;
+  void* work_area = nullptr;
+  bool allocates = true;
+  std::optional<Outcome> why_not_kept;
+  bool is_hidden = false;  ///< For the program, it is destroyed.
+};
+
+struct Plans {
+  std::mutex lock;
+  /// cuFFT lets only one thread at a time use a plan.
+  std::map<Handle, std::shared_ptr<Plan>> known;
+  Shelf<Made> kept;
+};
+
+Handle handle_of(const Call& call, cufftHandle number) {
+  return {call.sibling<decltype(cufftDestroy)>(destroy_symbol), number};
+}
+
+std::shared_ptr<Plan> find(const Call& call) {
+  const Handle handle = handle_of(call, call.integer(0));
+  const std::lock_guard lock(lasting<Plans>().lock);
+  const auto found = lasting<Plans>().known.find(handle);
+  return found == lasting<Plans>().known.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<Plan> start_anew(const Handle& handle) {
+  const std::lock_guard lock(lasting<Plans>().lock);
+  return lasting<Plans>().known[handle] = std::make_shared<Plan>();
+}
+
+/// Before it is destroyed: after that, another thread may have been given its number.
+void forget(const Handle& handle) {
+  const std::lock_guard lock(lasting<Plans>().lock);
+  lasting<Plans>().known.erase(handle);
+}
+
+void destroy_for_real(const Made& made) {
+  forget(made.handle);
+  const Inside inside(Library::cufft);
+  if (const Within within(*made.context); within.holds()) made.handle.first(made.handle.second);
+}
+
+template <class Test>
+bool destroy_oldest(const Test& is_to_go) {
+  std::unique_lock lock(lasting<Plans>().lock);
+  const std::optional<Made> made = lasting<Plans>().kept.take_oldest(is_to_go);
+  if (!made) return false;
+  lock.unlock();
+  destroy_for_real(*made);
+  ledger::strike(memory_of(*made->context), made->footprint());
+  return true;
+}
+
+Key key_of(const Call& call, const PlanRequest& request, const Context* context, const Plan& plan) {
+  Key key = request.key;
+  key.insert(key.end(), {reinterpret_cast<Word>(handle_of(call, 0).first),
+                         reinterpret_cast<Word>(context), plan.allocates ? 1U : 0U});
+  return key;
+}
+
+std::optional<Made> reuse(const Call& call, const PlanRequest& request, const Plan& plan) {
+  if (!request.is_readable || plan.why_not_kept || is_capturing()) return std::nullopt;
+  const Key key = key_of(call, request, current_context(), plan);
+  std::unique_lock lock(lasting<Plans>().lock);
+  std::optional<Made> made = lasting<Plans>().kept.take(key, key);
+  if (!made) return made;
+  lock.unlock();
+  ledger::strike(memory_of(*made->context), made->footprint());
+  if (call.sibling<decltype(cufftSetStream)>(stream_symbol)(made->handle.second, plan.stream) !=
+      CUFFT_SUCCESS) {
+    destroy_for_real(*made);
+    return std::nullopt;
+  }
+  count(Fix::plans, Outcome::changed);
+  return made;
+}
+
+/// After the real call, which may have been the program's first use of the GPU.
+void remember(const Call& call, const PlanRequest& request, const Handle& handle, Plan& plan) {
+  const Context* context = current_context();
+  std::size_t bytes = request.work_bytes == nullptr ? 0 : *request.work_bytes;
+  if (is_capturing()) plan.why_not_kept = Outcome::capturing;
+  if (plan.why_not_kept) return;
+  if (context == nullptr || !request.is_readable ||
+      (request.work_bytes == nullptr &&
+       call.sibling<decltype(cufftGetSize)>(size_symbol)(handle.second, &bytes) != CUFFT_SUCCESS)) {
+    plan.why_not_kept = Outcome::unknown_options;
+    return;
+  }
+  interpose::keep_loaded(reinterpret_cast<void*>(handle.first));
+  plan.made = Made{handle, key_of(call, request, context, plan), context, bytes, plan.allocates};
+}
+
+int end_loan(const Call& call, Plan& plan) {
+  plan.why_not_kept = Outcome::unknown_options;
+  if (!plan.loan) return CUFFT_SUCCESS;
+  const Within within(*plan.made->context);
+  destroy_for_real(*std::exchange(plan.made, std::nullopt));
+  int status = static_cast<int>(retry_when_short(plan.loan->again));
+  plan.loan.reset();
+  if (status == CUFFT_SUCCESS && plan.work_area != nullptr)
+    status =
+        call.sibling<decltype(cufftSetWorkArea)>(work_area_symbol)(call.integer(0), plan.work_area);
+  return status;
+}
+
+Word pass_on_unknown(Call& call) {
+  const auto plan = find(call);
+  if (plan && plan->is_hidden) return CUFFT_INVALID_PLAN;
+  const int status = plan ? end_loan(call, *plan) : 0;
+  return status == CUFFT_SUCCESS ? call.pass_on() : status;
+}
+
+int pass_to_lender(Call call, const Plan& plan) {
+  if (plan.loan) call.words[0] = plan.made->handle.second;
+  return call.status();
+}
+
+Word create(Call& call) {
+  const int status = call.status();
+  if (status == CUFFT_SUCCESS) start_anew(handle_of(call, *call.as<cufftHandle*>(0)));
+  return status;
+}
+
+Word create_and_make(Call& call) {
+  auto* number = call.as<cufftHandle*>(0);
+  if (number == nullptr) return call.pass_on();
+  const PlanRequest request(call);
+  if (const auto made = reuse(call, request, Plan())) {
+    start_anew(made->handle)->made = made;
+    *number = made->handle.second;
+    return CUFFT_SUCCESS;
+  }
+  count(Fix::plans, Outcome::made_new);
+  if (const Word status = retry_when_short(call); status != CUFFT_SUCCESS) return status;
+  const Handle handle = handle_of(call, *number);
+  remember(call, request, handle, *start_anew(handle));
+  return CUFFT_SUCCESS;
+}
+
+Word make(Call& call) {
+  const auto plan = find(call);
+  if (!plan || plan->made || plan->is_hidden) return pass_on_unknown(call);
+  PlanRequest request(call);
+  if ((plan->made = reuse(call, request, *plan))) {
+    if (request.work_bytes != nullptr) *request.work_bytes = plan->made->work_bytes;
+    plan->loan.emplace(std::move(request));
+    return CUFFT_SUCCESS;
+  }
+  count(Fix::plans, Outcome::made_new);
+  const Word status = retry_when_short(call);
+  if (status != CUFFT_SUCCESS) plan->why_not_kept = Outcome::refused;
+  if (status == CUFFT_SUCCESS) remember(call, request, handle_of(call, call.integer(0)), *plan);
+  return status;
+}
+
+Word set_auto_allocation(Call& call) {
+  const auto plan = find(call);
+  if (!plan || plan->made || plan->is_hidden) return pass_on_unknown(call);
+  const int status = call.status();
+  if (status == CUFFT_SUCCESS) plan->allocates = call.integer(1) != 0;
+  return status;
+}
+
+Word set_stream(Call& call) {
+  const auto plan = find(call);
+  if (!plan || plan->is_hidden) return pass_on_unknown(call);
+  const int status = call.status();
+  if (status != CUFFT_SUCCESS) return status;
+  plan->stream = call.as<cudaStream_t>(1);
+  return plan->loan ? pass_to_lender(call, *plan) : status;
+}
+
+/// A plan that had a work area of its own frees that, and is then no longer like a fresh one.
+Word set_work_area(Call& call) {
+  const auto plan = find(call);
+  if (!plan || !plan->made || plan->allocates) return pass_on_unknown(call);
+  const int status = pass_to_lender(call, *plan);
+  if (status == CUFFT_SUCCESS) plan->work_area = call.as<void*>(1);
+  return status;
+}
+
+Word get_size(Call& call) {
+  const auto plan = find(call);
+  return !plan || plan->is_hidden ? pass_on_unknown(call) : pass_to_lender(call, *plan);
+}
+
+Word execute(Call& call) {
+  const auto plan = find(call);
+  // A borrowed plan still has its last user's work area.
+  const bool lacks_work_area = plan && plan->loan && !plan->allocates &&
+                               plan->made->work_bytes > 0 && plan->work_area == nullptr;
+  return !plan || plan->is_hidden || lacks_work_area ? pass_on_unknown(call)
+                                                     : pass_to_lender(call, *plan);
+}
+
+std::optional<Outcome> keep(const Made& made) {
+  const ledger::Memory memory = memory_of(*made.context);
+  if (made.footprint() > memory.bound) return Outcome::over_the_bound;
+  if (const auto obstacle = wait_for(*made.context)) return obstacle;
+  Plans& plans = lasting<Plans>();
+  const auto is_alike = [&](const Made& old) {
+    return old.context == made.context || old.context->has_ended;
+  };
+  while (const auto obstacle = start_keeping(memory, made.footprint())) {
+    if (obstacle != Outcome::over_the_bound || !destroy_oldest(is_alike)) return obstacle;
+  }
+  start_anew(made.handle)->is_hidden = true;
+  {
+    const std::lock_guard lock(plans.lock);
+    plans.kept.put(made.key, made);
+  }
+  destroy_oldest([&](const Made& old) { return plans.kept.size() > most_plans && is_alike(old); });
+  return std::nullopt;
+}
+
+Word destroy(Call& call) {
+  const auto plan = find(call);
+  if (!plan) return call.pass_on();
+  if (plan->is_hidden) return CUFFT_INVALID_PLAN;
+  const auto obstacle = plan->why_not_kept || !plan->made ? plan->why_not_kept : keep(*plan->made);
+  if (obstacle) count(Fix::plans, *obstacle);
+  if (!obstacle && plan->made && !plan->loan) return CUFFT_SUCCESS;
+  if (obstacle && plan->loan) destroy_for_real(*plan->made);
+  forget(handle_of(call, call.integer(0)));
+  return call.pass_on();
+}
+
+constexpr Hook known(const char* name, Word (*take)(Call&), const char* arguments = "") {
+  return {name, take, Library::cufft, arguments};
+}
+
+constexpr std::array hooks{known("cufftPlan1d", create_and_make, "-iii"),
+                           known("cufftPlan2d", create_and_make, "-iii"),
+                           known("cufftPlan3d", create_and_make, "-iiii"),
+                           known("cufftPlanMany", create_and_make, "-rnniiniiii"),
+                           known("cufftMakePlan1d", make, "-iiiw"),
+                           known("cufftMakePlan2d", make, "-iiiw"),
+                           known("cufftMakePlan3d", make, "-iiiiw"),
+                           known("cufftMakePlanMany", make, "-rnniiniiiiw"),
+                           known("cufftMakePlanMany64", make, "-rLLllLllilw"),
+                           known("cufftXtMakePlanMany", make, "-rLLlliLllilwi"),
+                           known("cufftCreate", create),
+                           known("cufftSetAutoAllocation", set_auto_allocation),
+                           known("cufftSetStream", set_stream),
+                           known("cufftSetWorkArea", set_work_area),
+                           known("cufftGetSize", get_size),
+                           known("cufftXtExec", execute),
+                           known("cufftDestroy", destroy)};
+constexpr Hook execution = known("cufftExec", execute);
+constexpr Hook any_other = known("cufft", pass_on_unknown);
+
+}  // namespace
+
+void give_back(const Contexts& which) {
+  while (destroy_oldest([&](const Made& made) { return which(*made.context); })) {
+  }
+}
+
+const Hook* hook_for(std::string_view symbol) {
+  if (!symbol.starts_with("cufft") || !is_on(Fix::plans)) return nullptr;
+  for (const char* without_plan :
+       {"cufftEstimate", "cufftGetVersion", "cufftGetProperty", "cufftXtFree"}) {
+    if (symbol.starts_with(without_plan)) return nullptr;
+  }
+  if (const Hook* hook = find_hook(hooks, symbol)) return hook;
+  return symbol.starts_with(execution.name) ? &execution : &any_other;
+}
+
+}  // namespace gpugap::fix::cufft_plans

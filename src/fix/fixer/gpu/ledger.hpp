@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "fixes/tally.hpp"
+
+// What each of a user's processes on this node keeps. A lock on a file shows that a process is
+// alive, so one that is killed takes nothing of the bound with it.
+namespace gpugap::fix::ledger {
+
+/// A GPU's memory, or the node's pinned memory.
+struct Memory {
+  std::uint64_t id;
+  std::size_t bound;  ///< For all processes together.
+};
+
+/// Enters bytes as kept by this process, or says why they may not be.
+std::optional<Outcome> enter(const Memory& memory, std::size_t bytes);
+void strike(const Memory& memory, std::size_t bytes);
+
+/// By all processes. Without an id, in all memories.
+std::size_t kept_bytes(std::optional<std::uint64_t> memory = std::nullopt);
+
+/// Asks all processes to give back what they keep, and to keep nothing for a while.
+void declare_shortage();
+/// Returns when there has been one since it last returned.
+void wait_for_shortage();
+
+}  // namespace gpugap::fix::ledger

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <list>
+
+#include "fixer/hook.hpp"
+#include "fixer/shelf.hpp"
+
+namespace gpugap::fix {
+
+/// A planner's arguments, read by the letters of its hook:
+///   i, l   an int, a 64-bit integer          x   an int that is a length
+///   r      the rank, which counts the arrays that follow
+///   n, L   an array of those, or null        N   an array of lengths
+///   d, D   FFTW's triples of ints, and of 64-bit integers
+///   I, O   the input and the output          w   where the size of the work area goes
+///   -      no part of the problem
+class PlanRequest {
+ public:
+  /// Fortran passes the plan first, and all else by reference.
+  explicit PlanRequest(const Call& call, bool is_fortran = false);
+  PlanRequest(PlanRequest&&) = default;
+
+  bool is_readable = true;
+  Key key;
+  Word input = 0, output = 0;
+  std::size_t* work_bytes = nullptr;
+  std::int64_t longest = 0;
+  /// The same call, for when the program's own arrays of lengths are gone.
+  Call again;
+
+ private:
+  template <class T>
+  void read_array(std::size_t at, int count, bool holds_lengths);
+
+  std::list<std::vector<std::byte>> arrays_;
+};
+
+}  // namespace gpugap::fix

@@ -1,0 +1,54 @@
+"""What the tests of `gpugap fix` share."""
+
+import os
+
+import pytest
+from helpers import BUILD, GPUGAP, start
+from tracing import PROGRAMS
+
+HOST_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "host_driver")}
+needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
+
+# What each scenario of driver_program.cpp must make `pool` say.
+POOL = {
+    "threads": r"1[6-9]\d\d of 2000 allocations reused a block",
+    "waits": "4 of 6 allocations reused a block",
+    "mistakes": "1 of 4 allocations reused a block; passed on: 1 made by other calls",
+    "flags": "1 of 3 allocations reused a block",
+    "unseen": "0 of 2 allocations reused a block; passed on: 1 made by other calls",
+    "looked_up": "2 of 3 allocations reused a block",
+    "shortage": "1 of 3 allocations reused a block; passed on: 1 over the bound",
+    "neighbour": "0 of 2 allocations reused a block; passed on: 1 over the bound",
+    "bound": "2 of 6 allocations reused a block; passed on: 2 over the bound",
+    "ipc": "0 of 1 allocation reused a block; passed on: 1 for IPC or RDMA",
+    "endings": "7 of 12 allocations reused a block",
+    "contexts": "4 of 6 allocations reused a block",
+    "capture": "2 of 3 allocations reused a block; passed on: 4 during graph capture",
+}
+COPIES = {
+    "odd_copies": r"1\d copies went through pinned buffers; passed on: 1 of managed or other "
+    r"memory, 1?\d before buffers would pay",
+    "copy_order": "5 copies went through pinned buffers; passed on: 3 before buffers would pay",
+}
+
+
+def program(name):
+    path = PROGRAMS / f"fixed_{name}"
+    if not path.exists():
+        pytest.skip(f"this build has no {path.name}")
+    return path
+
+
+def fixed(names, *command, **options):
+    """Its output, and what each fix said."""
+    done = start(GPUGAP, "fix", names, "--", *command, **options)
+    said = [line.split(": ", 2) for line in done.stderr.splitlines() if line.startswith("gpugap")]
+    return done.stdout, {name: account for _, name, account in said}
+
+
+def account_of(name, *command, others="", **options):
+    """The program must do the same as when it runs bare."""
+    bare = start(*command, **options).stdout
+    output, said = fixed(name + others, *command, **options)
+    assert output == bare != ""
+    return said[name]
