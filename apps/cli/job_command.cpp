@@ -102,7 +102,7 @@ void refuse_tune_flags(const JobArguments& given) {
                "is for --tune, which is not given");
 }
 
-Names tune_options(const JobArguments& given) {
+Names tune_options(const JobArguments& given, const Site& site) {
   // Each in one word, so that no value can pass for a flag.
   Names options;
   if (!given.ranks.empty()) options.push_back("--ranks=" + given.ranks);
@@ -119,6 +119,10 @@ Names tune_options(const JobArguments& given) {
     }
     options.push_back(option);
   }
+  // Tune reads the site file again, for the charges.
+  const auto names_site = [](const std::string& option) { return option.starts_with("--site="); };
+  if ((site.cpu.charge || site.gpu.charge) && std::ranges::none_of(options, names_site))
+    options.push_back("--site=" + name_for_later(site.file));
   return options;
 }
 
@@ -155,7 +159,7 @@ PlannedJobs plan_for_program(const JobArguments& given, const Names& command, co
       .command = command,
       .cpu_command = given.cpu_command,
       .side = given.side,
-      .tune_options = given.tune ? std::optional(tune_options(given)) : std::nullopt};
+      .tune_options = given.tune ? std::optional(tune_options(given, site)) : std::nullopt};
   PlannedJobs planned{.jobs = plan_program_jobs(given, request, site)};
   planned.notes = check_programs(planned.jobs, kind_of);
   for (const Names* words : {&command, &given.cpu_command})
@@ -211,7 +215,7 @@ int write_job(const JobArguments& given, const Invocation& invocation) {
   auto [jobs, notes, inputs] =
       command.empty() ? plan_for_case(given, site) : plan_for_program(given, command, site);
 
-  // Only a study's verdict reads the site file again, for the charges.
+  // A study's verdict reads the site file again, for the charges.
   const bool charges = jobs.size() > 1 && (site.cpu.charge || site.gpu.charge);
   const std::string script = job_script(jobs, charges ? name_for_later(site.file) : "");
   if (!given.output.empty() || !given.submit) {

@@ -140,6 +140,15 @@ def test_tune_gets_its_options_and_starts_mps_itself(folder):
     assert {"partition": "accel", "signal": "B:USR1@60"}.items() <= directives(text).items()
 
 
+def test_tune_gets_the_site_file_for_its_charges(folder):
+    with (folder / "node.toml").open("a") as site:
+        site.write("\ncharge = 2")
+    (call,) = calls_of(folder, "--tune", "--", "./serial")
+    assert f"--site={folder}/node.toml" in call
+    own = script("--site=node.toml", "--tune", "--tune-option=--site=site.toml", "--", "./serial")
+    assert "--site=site.toml" in own and "node.toml" not in own
+
+
 @pytest.mark.parametrize(("time", "budget"), [(2, "90s"), (10, "8m"), ("24:00:00", "1430m")])
 def test_tunes_budget_is_most_of_the_time_limit(time, budget):
     assert f" --budget {budget} " in script("--tune", "--time", time, "--", "./mpi")
