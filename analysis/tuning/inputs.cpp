@@ -4,24 +4,28 @@
 #include <set>
 
 #include "results/facts.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace gpugap::tune {
 
-std::string input_text(const Start& start, const Names& flags) {
+std::string text_in(const std::string& file) {
   constexpr std::size_t most_bytes = std::size_t{64} << 20U;
-  const std::string file = flag_value(start.words, flags).value_or(start.input);
+  return to_plain_text(read_file(file, most_bytes));
+}
+
+std::string input_named(const Start& start, const Names& flags) {
+  std::string file = flag_value(start.words, flags).value_or(start.input);
   if (file.empty())
     throw InputError(start.words[0] + ": name its input with " + flags[0] + " FILE");
-  return read_file(file, most_bytes);
+  return file;
 }
 
 void replace_input(Start& start, const Names& flags, const std::string& text) {
-  constexpr const char* name = "gpugap-try.in";
-  start.files[name] = text;
+  start.files[edited_input] = text;
   start.input.clear();
-  set_flag(start.words, flags, {name});
+  set_flag(start.words, flags, {edited_input});
 }
 
 std::int64_t count_of(const Parameters& layout, const char* name, std::int64_t otherwise) {

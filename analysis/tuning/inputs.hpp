@@ -7,8 +7,12 @@
 // What the codes that tune knows have in common.
 namespace gpugap::tune {
 
+inline constexpr const char* edited_input = "gpugap-try.in";
+
+/// An input as plain text, however it was saved. Throws InputError.
+std::string text_in(const std::string& file);
 /// The input that one of the flags names, or else standard input. Throws InputError.
-std::string input_text(const Start& start, const Names& flags);
+std::string input_named(const Start& start, const Names& flags);
 /// Has the program read `text` in its place, by the first of the flags.
 void replace_input(Start& start, const Names& flags, const std::string& text);
 

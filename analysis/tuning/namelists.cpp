@@ -8,59 +8,95 @@
 #include "support/text.hpp"
 
 namespace gpugap::tune {
+namespace {
 
-Namelists::Namelists(std::string text, std::string file)
-    : text_(std::move(text)), file_(std::move(file)) {}
+constexpr const char* blanks = " \t\n";
+constexpr std::string_view separators = " \t\n,;/";
 
-std::string Namelists::bare_text() const {
-  std::string bare = lower_case(text_);
+/// In lower case, with blanks for comments and for what is inside quotes. Only in a namelist does a
+/// quote go on in the next line: before it, an apostrophe may be part of a title.
+std::string bare_text(std::string_view text, std::size_t list_begin = std::string::npos) {
+  std::string bare = lower_case(text);
   char ends_with = 0;
-  for (char& letter : bare) {
-    if (letter == '\n' || letter == ends_with) {
+  for (std::size_t at = 0; at < bare.size(); ++at) {
+    const char letter = bare[at];
+    if (ends_with == 0) {
+      if (letter == '\'' || letter == '"') ends_with = letter;
+      if (letter != '!') continue;
+      ends_with = '\n';
+      bare[at] = ' ';
+    } else if (letter == ends_with || (letter == '\n' && at < list_begin)) {
       ends_with = 0;
-    } else if (ends_with != 0) {
-      letter = ' ';
-    } else if (letter == '!' || letter == '\'' || letter == '"') {
-      ends_with = letter == '!' ? '\n' : letter;
+    } else {
+      bare[at] = ' ';
     }
   }
   return bare;
 }
 
-std::pair<std::size_t, std::size_t> Namelists::find(const std::string& bare,
-                                                    std::string_view list) const {
-  const std::size_t begin = bare.find(fmt::format("&{}", list));
+}  // namespace
+
+Namelists::Namelists(std::string text, std::string file)
+    : text_(std::move(text)), file_(std::move(file)) {}
+
+// Compilers also take the older $NAME, $END and &END.
+Namelists::Span Namelists::find(std::string_view list) const {
+  std::string bare = bare_text(text_) + "\n";
+  std::size_t begin = bare.find_first_of("&$");
+  while (begin != std::string::npos &&
+         !(bare.compare(begin + 1, list.size(), list) == 0 &&
+           contains(separators, bare.substr(begin + 1 + list.size(), 1))))
+    begin = bare.find_first_of("&$", begin + 1);
   if (begin == std::string::npos)
     throw InputError(fmt::format("{}: has no namelist &{}", file_, list));
-  const std::size_t end = bare.find_first_of("/&", begin + 1);
-  if (end == std::string::npos || (bare[end] == '&' && bare.compare(end, 4, "&end") != 0)) {
-    const auto line = std::ranges::count(std::string_view(bare).substr(0, begin), '\n') + 1;
-    throw InputError(fmt::format("{}:{}: no / closes the namelist &{}", file_, line, list));
+  bare = bare_text(text_, begin);
+  const std::size_t end = bare.find_first_of("/&$", begin + 1);
+  if (end == std::string::npos || (bare[end] != '/' && bare.compare(end + 1, 3, "end") != 0)) {
+    const auto line = std::ranges::count(std::string_view(text_).substr(0, begin), '\n') + 1;
+    throw InputError(fmt::format("{}:{}: no / closes the namelist &{}, or a quote in it is open",
+                                 file_, line, list));
   }
   return {begin, end};
 }
 
-std::optional<std::string> Namelists::value(std::string_view list, std::string_view key) const {
-  constexpr const char* blanks = " \t\r\n";
-  const std::string bare = bare_text();
-  const auto [begin, end] = find(bare, list);
-  std::optional<std::string> last;
+std::vector<Namelists::Span> Namelists::values(std::string_view list, std::string_view key) const {
+  const auto [begin, end] = find(list);
+  const std::string bare = bare_text(text_, begin).substr(0, end) + "/";
+  std::vector<Span> all;
   for (std::size_t at = bare.find(key, begin); at < end; at = bare.find(key, at + 1)) {
     const std::size_t sign = bare.find_first_not_of(blanks, at + key.size());
-    if (bare[sign] != '=' || !contains(" \t\n,", bare.substr(at - 1, 1))) continue;
-    const std::size_t first = bare.find_first_not_of(blanks, sign + 1);
-    const bool is_quoted = bare[first] == '\'' || bare[first] == '"';
-    const std::size_t from = first + (is_quoted ? 1 : 0);
-    const std::size_t to =
-        is_quoted ? bare.find(bare[first], from) : bare.find_first_of(" \t\r\n,/!", from);
-    last = trim(std::string_view(text_).substr(from, to - from));
+    if (bare[sign] != '=' || !contains(separators, bare.substr(at - 1, 1))) continue;
+    const std::size_t from = bare.find_first_not_of(blanks, sign + 1);
+    std::size_t to = from;
+    // A doubled quote stands for itself, and looks like two strings that touch.
+    while (bare[to] == '\'' || bare[to] == '"') to = bare.find(bare[to], to + 1) + 1;
+    if (to == from) to = bare.find_first_of(separators, from);
+    // A key may have no value, and then the next key follows.
+    const bool is_key = bare.find('=', from) <= bare.find_first_not_of(blanks, to);
+    if (to > from && !is_key) all.push_back({from, to});
   }
-  return last;
+  return all;
 }
 
 // Of two assignments, the later one counts.
+std::optional<std::string> Namelists::value(std::string_view list, std::string_view key) const {
+  const std::vector<Span> all = values(list, key);
+  if (all.empty()) return std::nullopt;
+  std::string value = text_.substr(all.back().begin, all.back().end - all.back().begin);
+  if (const std::string quote = value.substr(0, 1); contains("'\"", quote)) {
+    value = value.substr(1, value.size() - 2);
+    replace_all(value, quote + quote, quote);
+    std::erase(value, '\n');
+  }
+  return std::string(trim(value));
+}
+
 void Namelists::set(std::string_view list, std::string_view key, std::string_view value) {
-  text_.insert(find(bare_text(), list).second, fmt::format("\n  {} = {}\n", key, value));
+  if (const std::vector<Span> all = values(list, key); all.empty()) {
+    text_.insert(find(list).end, fmt::format("\n  {} = {}\n", key, value));
+  } else {
+    text_.replace(all.back().begin, all.back().end - all.back().begin, value);
+  }
 }
 
 void Namelists::set_text(std::string_view list, std::string_view key, std::string value) {

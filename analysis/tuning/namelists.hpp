@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpugap::tune {
 
@@ -20,10 +21,15 @@ class Namelists {
   const std::string& text() const { return text_; }
 
  private:
+  struct Span {
+    std::size_t begin;
+    std::size_t end;
+  };
+
   /// From its name to its closing slash.
-  std::pair<std::size_t, std::size_t> find(const std::string& bare, std::string_view list) const;
-  /// In lower case, with blanks for comments and for what is inside quotes.
-  std::string bare_text() const;
+  Span find(std::string_view list) const;
+  /// Each value that the key is given, with its quotes.
+  std::vector<Span> values(std::string_view list, std::string_view key) const;
 
   std::string text_;
   std::string file_;

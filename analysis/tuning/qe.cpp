@@ -8,6 +8,7 @@
 
 #include "codes/qe_layout.hpp"
 #include "process/environment.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "tuning/inputs.hpp"
 #include "tuning/namelists.hpp"
@@ -20,11 +21,13 @@ using namespace tune;
 constexpr const char* pool_flags = "-nk -npool -npools";
 constexpr const char* diagonalising_flags = "-nd -ndiag -northo -nproc_diag -nproc_ortho";
 
+std::string outdir_of(const Namelists& input) {
+  return input.value("control", "outdir").value_or(environment("ESPRESSO_TMPDIR"));
+}
+
 void keep_files_inside(Namelists& input, const Folder& folder) {
-  for (const char* key : {"outdir", "wfcdir"}) {
-    const bool is_outdir = key == std::string_view("outdir");
-    const std::string path =
-        input.value("control", key).value_or(is_outdir ? environment("ESPRESSO_TMPDIR") : "");
+  for (const auto& [key, path] : {std::pair{"outdir", outdir_of(input)},
+                                  {"wfcdir", input.value("control", "wfcdir").value_or("")}}) {
     if (!path.empty())
       input.set_text("control", key,
                      folder.is_outside(path) ? "gpugap-out" : folder.from_a_copy(path));
@@ -102,10 +105,18 @@ class Pw final : public Code {
 
   void prepare(Start& start, const Folder& folder, Count length) const override {
     const Names flags{"-in", "-i", "-inp", "-input"};
-    Namelists input(input_text(start, flags), flag_value(start.words, flags).value_or(start.input));
-    keep_files_inside(input, folder);
+    const std::string file = input_named(start, flags);
+    Namelists input(text_in(file), file);
     const std::string task = lower_case(input.value("control", "calculation").value_or("scf"));
-    if (length && task != "nscf" && task != "bands") {
+    const bool reads_density = task == "nscf" || task == "bands";
+    if (reads_density && folder.is_outside(outdir_of(input))) {
+      throw InputError(fmt::format(
+          "{}: calculation = '{}' reads and rewrites the outdir {}, which is outside the folder. "
+          "Link to it from here and make the link the outdir, and tune works on a copy",
+          file, task, outdir_of(input)));
+    }
+    keep_files_inside(input, folder);
+    if (length && !reads_density) {
       input.set_text("control", "calculation", "scf");
       input.set_text("control", "restart_mode", "from_scratch");
       for (const char* key : {"tprnfor", "tstress"}) input.set("control", key, ".false.");

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <istream>
 
-#include "support/files.hpp"
 #include "support/text.hpp"
 #include "tuning/inputs.hpp"
 
@@ -14,6 +13,20 @@ namespace gpugap::vasp {
 namespace {
 
 using namespace tune;
+
+/// At a semicolon, a comment or the line's end. Quotes and a backslash carry a value past those.
+std::size_t statement_end(const std::string& incar, std::size_t begin) {
+  for (std::size_t at = begin; at < incar.size(); ++at) {
+    if (contains(";#!\n", incar.substr(at, 1))) return at;
+    if (incar[at] != '\\' && incar[at] != '=') continue;
+    const std::size_t next = incar.find_first_not_of(" \t", at + 1);
+    if (next == std::string::npos) break;
+    if (incar[at] == '\\' && incar[next] == '\n') at = next;
+    if (incar[at] == '=' && incar[next] == '"' && incar.find('"', next + 1) != std::string::npos)
+      at = incar.find('"', next + 1);
+  }
+  return incar.size();
+}
 
 std::string incar_with(const std::string& incar, const Settings& tags) {
   Names replaced;
@@ -23,13 +36,17 @@ std::string incar_with(const std::string& incar, const Settings& tags) {
     replaced.push_back(lower_case(tag.name));
     if (tag.name == "NCORE") replaced.emplace_back("npar");  // It would override NCORE.
   }
-  for (const std::string_view line : split(incar, '\n')) {
-    Names kept;
-    for (const std::string_view statement : split(line.substr(0, line.find_first_of("#!")), ';')) {
-      if (!has_flag(replaced, {lower_case(trim(split(statement, '=')[0]))}))
-        kept.emplace_back(statement);
+  for (std::size_t at = 0; at < incar.size();) {
+    const std::size_t end = statement_end(incar, at);
+    const bool is_last_in_line = incar[end] != ';';
+    const std::size_t next = is_last_in_line ? std::min(incar.find('\n', end), incar.size()) : end;
+    const std::string statement = incar.substr(at, end - at);
+    if (!has_flag(replaced, {lower_case(trim(split(statement, '=')[0]))})) {
+      text += incar.substr(at, next + 1 - at);
+    } else if (is_last_in_line) {
+      text += '\n';
     }
-    text += join(kept, ";") + "\n";
+    at = next + 1;
   }
   return text;
 }
@@ -71,7 +88,6 @@ class Vasp final : public Code {
   Count first_length() const override { return 10; }
 
   void prepare(Start& start, const Folder& /*folder*/, Count length) const override {
-    constexpr std::size_t most_bytes = std::size_t{1} << 20U;
     Settings tags = start.input_keys;
     if (length) {
       tags.insert(
@@ -81,7 +97,7 @@ class Vasp final : public Code {
            setting::input_key("LCHARG", ".FALSE.")});
       start.cut_to = "the first " + counted(*length, "electronic step");
     }
-    start.files["INCAR"] = incar_with(read_file("INCAR", most_bytes), tags);
+    start.files["INCAR"] = incar_with(text_in("INCAR"), tags);
     start.log = "OUTCAR";
     start.notes.emplace_back(
         "Tuning is untried on the real VASP: check the result with a full run.");

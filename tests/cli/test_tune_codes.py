@@ -1,5 +1,6 @@
 """`gpugap tune` on the codes that it knows. test_slurm_tune.py has pw.x and LAMMPS on two nodes."""
 
+import shutil
 import sys
 import tarfile
 
@@ -33,6 +34,17 @@ shutil.copy(f"{os.environ['LOGS']}/{name}.log", options["-g"])
 def folder(tmp_path):
     (tmp_path / "job").mkdir()
     return tmp_path / "job"
+
+
+def edited(folder, text, *words):
+    """The folder that the program finds, if `text` is its input."""
+    seen = folder.parent / "seen"
+    shutil.rmtree(seen, ignore_errors=True)
+    script(folder.parent / "bin" / words[0], f"cp -r . {seen}; exit 1")
+    name = "INCAR" if words[0] == "vasp_std" else "in"
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    call(folder, "--", *words, status=1, DATA="/data")
+    return seen
 
 
 @pytest.mark.parametrize("ranks", [1, 16])
@@ -72,11 +84,125 @@ def test_pw_gets_a_cut_copy_of_its_input_with_its_folders_redirected(folder):
     )
     call(folder, "--", "pw.x", "-inp", "in", status=1)
     control, electrons, cards = seen.read_text().split("\n/")
-    for line in "outdir = 'gpugap-out'", f"pseudo_dir = '{folder}/../pp'", "calculation = 'scf'":
+    for line in "outdir = 'gpugap-out'", f"pseudo_dir='{folder}/../pp'", "calculation='scf'":
         assert line in control
     assert "electron_maxstep = 4" in electrons and cards == "\nK_POINTS gamma\n"
     (folder / "in").write_text("\n&control\n&system /")
     assert "in:2: no / closes" in call(folder, "--", "pw.x", "-in", "in", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "name", "cut"),
+    [
+        ("pw.x -in in", SILICON.replace("OUTDIR", "/data"), "gpugap-try.in", "'gpugap-out'"),
+        ("lmp -in in", "log /data/log\nrun 500\n", "gpugap-try.in", "log gpugap-1-log\n"),
+        ("vasp_std", "NSW = 99\nENCUT = 400\n", "INCAR", ".FALSE.\n\nENCUT = 400\n"),
+    ],
+    ids=["pw", "lammps", "vasp"],
+)
+def test_an_input_is_edited_alike_however_it_was_saved(folder, words, text, name, cut):
+    clean = (edited(folder, text, *words.split()) / name).read_text()
+    assert cut in clean
+    for saved in (
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.replace("\n", "\r").encode("utf-16"),
+        text.replace(" ", "\u00a0"),
+    ):
+        assert (edited(folder, saved, *words.split()) / name).read_bytes() == clean.encode()
+
+
+@pytest.mark.parametrize(
+    ("control", "expected"),
+    [
+        ("&control prefix='a';outdir='/data' /", "prefix='a';outdir='gpugap-out' "),
+        ("$CONTROL OUTDIR='/data' $END", "OUTDIR='gpugap-out' "),
+        ("&control outdir='/data/\n  out', prefix='a' /", "outdir='gpugap-out', prefix='a' "),
+        ("&control outdir='/data', outdir= ,outdir=\nprefix='a' /", "l outdir='gpugap-out', "),
+        ("&control pseudo_dir='/o''neil' /", "pseudo_dir='/o''neil' "),
+        ("Al's &controls\n&control_old /\n&control outdir='/data' /", "l outdir='gpugap-out' "),
+        ("&control calculation = ! or 'nscf'\n 'md' /", "! or 'nscf'\n 'scf' "),
+    ],
+)
+def test_namelists_are_read_as_fortran_reads_them(folder, control, expected):
+    seen = edited(folder, control + "\n&electrons electron_maxstep=80/", "pw.x", "-in", "in")
+    text = (seen / "gpugap-try.in").read_text()
+    assert expected in text and "/data" not in text
+    assert text.count("calculation") == text.count("electron_maxstep") == 1 and "80" not in text
+
+
+def test_pw_cannot_start_from_a_density_outside_the_folder(folder):
+    script(folder.parent / "bin" / "pw.x", "exit 1")
+    (folder / "in").write_text("&control calculation='bands', outdir='../scf' /")
+    told = call(folder, "--", "pw.x", "-in", "in", status=2).stderr
+    assert "in: calculation = 'bands' reads and rewrites the outdir ../scf" in told
+
+
+@pytest.mark.parametrize(
+    ("incar", "kept"),
+    [
+        ('SYSTEM = "Si #2; NSW = 3"; nsw\t= 9\n', 'SYSTEM = "Si #2; NSW = 3";\n'),
+        ('WANNIER90_WIN = "\nnsw = 1 ! a\n"\nNSW = 9', 'WANNIER90_WIN = "\nnsw = 1 ! a\n"\n\n'),
+        ("NELM = \\\n 60; MAGMOM = 1 \\\n 2 # a; NSW = 9\n", " MAGMOM = 1 \\\n 2 # a; NSW = 9\n"),
+        ('A 2" slab\nNSW = 9 ! b; c = 1\nNELMIN = 4 "', 'A 2" slab\n\nNELMIN = 4 "'),
+    ],
+)
+def test_an_incar_loses_only_the_statements_that_are_replaced(folder, incar, kept):
+    text = (edited(folder, incar, "vasp_std") / "INCAR").read_text()
+    assert text.partition("LCHARG = .FALSE.\n")[2] == kept
+
+
+@pytest.mark.parametrize(
+    ("commands", "expected"),
+    [
+        (
+            "fix 1 all print 1 '#' file &\n/da&\nta/a # b",
+            "fix 1 all print 1 '#' file gpugap-1-a # b",
+        ),
+        ('write_data "/data/my run/a b.gz"', 'write_data "gpugap-1-a_b.gz"'),
+        ("log \u201c/data/log\u201d", 'log "gpugap-1-log"'),
+        ("fix 1 all reaxff/bonds 9 ../bonds", "fix 1 all reaxff/bonds 9 gpugap-1-bonds"),
+        ("variable o string ../out\nrestart 9 ${o}/r.*", "restart 9 gpugap-1-r.*"),
+        ("variable o getenv DATA\nlog $o/log", "log gpugap-1-log"),
+        ("variable given index .\nlog ${given}/log", "log gpugap-1-log"),
+        ('if "$a == /b" then "log /data/a"', 'if "$a == /b" then "log gpugap-1-a"'),
+        ("shell rm -r ../old", "shell rm -r gpugap-1-old"),
+        ('shell "rm /data/a"', 'shell "rm gpugap-1-a"'),
+        ("write_data /data/in\nread_data /data/in", "read_data gpugap-1-in"),
+        ("read_data ../data", "read_data FOLDER/../data"),
+        ("variable f index /a /b\nread_data $f", "read_data $f"),
+        ("timestep $(1 /2)", "timestep $(1 /2)"),
+        ("run 0#first", "run 0#first"),
+        ("variable n equal 0\nrun $n", "run $n"),
+        ("label a\nnext i\njump in a", "jump gpugap-try.in a"),
+    ],
+)
+def test_lammps_writes_inside_however_a_path_is_given(folder, commands, expected):
+    seen = edited(folder, commands + "\nrun 99", "lmp", "-in", "in", "-var", "given", "/data")
+    before = (seen / "gpugap-try.in").read_text().partition("\ncompute gpugap_pe")[0]
+    assert before.splitlines()[-1] == expected.replace("FOLDER", str(folder))
+
+
+def test_a_lammps_fix_gets_a_copy_of_a_file_outside_and_the_rest_is_named(folder):
+    (folder.parent / "qeq").write_text("1 2 3")
+    text = "fix 1 all qeq/point 1 10 1e-6 200 ../qeq\nshell python3 plot.py /data/plots\n"
+    assert (edited(folder, text, "lmp", "-in", "in") / "gpugap-1-qeq").read_text() == "1 2 3"
+    assert (
+        "not protected: /data/plots." in call(folder, "--dry-run", "--", "lmp", "-in", "in").stdout
+    )
+
+
+@needs_lmp
+def test_lammps_is_cut_behind_a_jump_and_in_an_included_file(folder):
+    (folder / "in").write_text(
+        "lattice fcc 0.8442\nregion box block 0 3 0 3 0 3\ncreate_box 1 box\ncreate_atoms 1 box\n"
+        f"mass 1 1\npair_style lj/cut 2.5\npair_coeff 1 1 1 1\nvariable o string {folder.parent}\n"
+        'if "1 > 0" then "jump in production"\nrun 5\nlabel production\ninclude md\n'
+    )
+    (folder / "md").write_text("dump 1 all atom 10 ${o}/dump\nrun 7\nrun 999\n")
+    words = [ON_LOOPBACK, GPUGAP, "tune", "--tries=1", "--ranks=1", *ALONE, "lmp", "-in", "in"]
+    start(*words, cwd=folder, env=surroundings(folder))
+    assert show(folder / "tune.h5")[0]["parameters"]["steps"] == 7
+    assert not (folder.parent / "dump").exists()
 
 
 @needs_pw
