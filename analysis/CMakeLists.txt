@@ -72,7 +72,8 @@ gpugap_library(compare FOLDER compare ALL_SOURCES
   PUBLIC gpugap_results)
 
 gpugap_library(findings FOLDER findings ALL_SOURCES
-  PUBLIC gpugap_compare)
+  PUBLIC gpugap_compare
+  PRIVATE gpugap_fixes)
 gpugap_list(gpugap_findings rule_list findings/rule.hpp "Rule %::rule()" ${rules})
 
 gpugap_library(advice FOLDER advice ALL_SOURCES

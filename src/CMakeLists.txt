@@ -19,7 +19,8 @@ gpugap_library(search FOLDER search ALL_SOURCES
   PUBLIC gpugap_results)
 
 gpugap_library(tune FOLDER tune ALL_SOURCES
-  PUBLIC gpugap_process gpugap_search)
+  PUBLIC gpugap_process gpugap_search
+  PRIVATE gpugap_fixes)
 
 gpugap_library(cases FOLDER cases ALL_SOURCES
   PUBLIC gpugap_search

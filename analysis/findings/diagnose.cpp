@@ -7,6 +7,7 @@
 #include "compare/basis.hpp"
 #include "compare/matching.hpp"
 #include "findings/catalogue.hpp"
+#include "findings/preloaded.hpp"
 #include "findings/ranking.hpp"
 #include "results/statistics.hpp"
 #include "results/tuning_facts.hpp"
@@ -130,11 +131,15 @@ Finding from_symptom(const Rule& rule, const Subject& subject, const Symptom& sy
       .evidence = symptom.evidence + (code.cause.empty() ? "" : " " + code.cause),
       .adds_evidence = symptom.adds_evidence,
       .needs_counters = symptom.needs_counters};
+  const Advice offer = offer_of_a_fix(rule, subject, symptom);
   if (measured == nullptr) {
     finding.remedy = fix_by(subject, symptom, weighed);
+    finding.remedy.advice.append(offer);
     finding.remedy.otherwise = weighed.otherwise;
     if (!finding.time_s && weighed.faster != nullptr)
       finding.time_s = finding.lost_s = weighed.saves_s;
+  } else if (!offer.empty()) {
+    finding.remedy = tried_fix(offer, symptom, *measured, fix_by(subject, symptom, weighed));
   } else if (measured->after != nullptr) {
     finding.remedy = measured_fix(*measured, subject.run);
   } else {

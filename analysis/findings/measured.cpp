@@ -57,8 +57,9 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
     Measured& measured = by_finding[tried.remedy.finding];
     if (!tried.remedy.kept && !is_tuned(tried)) others[tried.remedy.finding].push_back(&tried);
     // tune has run its doubtful tries again.
-    if (is_tuned(tried) ? !(tried.remedy.kept && tried.is_timed() && before->is_timed())
-                        : !beats(tried, *before))
+    if (is_tuned(tried) && !tried.remedy.alters_answer
+            ? !(tried.remedy.kept && tried.is_timed() && before->is_timed())
+            : !beats(tried, *before))
       continue;
     const double saves_s = *before->wall_s - *tried.wall_s;
     const bool builds_on =

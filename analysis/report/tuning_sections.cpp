@@ -28,6 +28,7 @@ std::string what_was_checked(const Run& run) {
 std::string outcome_of(const Run& tried, const Run* before) {
   if (!tried.is_timed()) return name_of(tried.status);
   if (tried.remedy.kept) return "kept";
+  if (tried.remedy.alters_answer && before != nullptr && beats(tried, *before)) return "apart";
   return before != nullptr && beats(*before, tried) ? "slower" : "tie";
 }
 
@@ -72,6 +73,14 @@ void add_table_of_tries(Document& out, const Run& run, const Analysis& analysis)
 
 std::string tuned_headline(const Run& run, const Analysis& analysis) {
   const Run* best = best_try(analysis.of(run));
+  if (const Run* altered = altering_try(run, analysis.of(run))) {
+    const std::string otherwise = fmt::format("{:.2f}x", *run.wall_s / *altered->wall_s);
+    return best == nullptr
+               ? fmt::format("{} is {} as fast with a fix that may alter its answer.", run.program,
+                             otherwise)
+               : fmt::format("{} is {:.2f}x as fast when tuned, and {} if its answer may change.",
+                             run.program, *run.wall_s / *best->wall_s, otherwise);
+  }
   return best == nullptr
              ? fmt::format("{} takes {}, and no try is faster.", run.program, tuned_time(run))
              : fmt::format("{} is {:.2f}x as fast when tuned.", run.program,
@@ -95,11 +104,18 @@ void add_tries(Document& out, const Run& run, const Analysis& analysis) {
     for (const std::string& line : tried->details.get(facts::last_lines).value_or(Names()))
       out.say("| " + line, 2);
   }
+  const auto add_lines = [&](const Run& whose) {
+    for (const std::string& line : whose.details.get(facts::launch_lines).value_or(Names()))
+      out.command("", line);
+  };
+  if (const Run* altered = altering_try(run, diagnosis)) {
+    out.heading("Apart, since it may alter the answer");
+    out.say(change_in_words(*altered, run), 1);
+    add_lines(*altered);
+  }
   const Run* best = best_try(diagnosis);
   out.heading("For your job script");
-  for (const std::string& line :
-       (best == nullptr ? run : *best).details.get(facts::launch_lines).value_or(Names()))
-    out.command("", line);
+  add_lines(best == nullptr ? run : *best);
 }
 
 }  // namespace gpugap

@@ -8,6 +8,7 @@
 #include "findings/evidence/gpu_work.hpp"
 #include "findings/evidence/one_off.hpp"
 #include "findings/explanation.hpp"
+#include "findings/preloaded.hpp"
 #include "findings/subject.hpp"
 #include "results/facts.hpp"
 #include "results/tuning_facts.hpp"
@@ -50,6 +51,11 @@ Answer from_findings(const Run& run, const std::vector<Finding>& findings) {
   } else if (const auto corrected = advisor_for(run).corrected;
              corrected != nullptr && !is_tuned(run) && !first.settings().empty()) {
     answer.command = corrected(run, first.settings());
+  }
+  if (answer.command.empty() && !is_tuned(run) && has_a_fix(first.settings())) {
+    answer.command = fmt::format("gpugap tune -- {}{}",
+                                 run.ranks > 1 ? fmt::format("srun -n {} ", *run.ranks) : "",
+                                 run.details.get(facts::command).value_or("PROGRAM ARGS..."));
   }
   return answer;
 }

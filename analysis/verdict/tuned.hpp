@@ -7,6 +7,11 @@ namespace gpugap {
 /// The last try that was kept. Null if the job is best as written.
 const Run* best_try(const Diagnosis& tuned);
 
+/// The fastest try that alters the answer, if it beats every one that does not. Else null.
+const Run* altering_try(const Run& run, const Diagnosis& tuned);
+/// A sentence on how far its answer is from the original's.
+std::string change_in_words(const Run& altered, const Run& original);
+
 /// "1.20 ms a step", or the whole run's time.
 std::string tuned_time(const Run& run);
 

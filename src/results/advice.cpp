@@ -14,6 +14,8 @@ std::string Setting::typed() const {
 
 namespace setting {
 
+constexpr std::string_view fix_prefix = "fix_";
+
 Setting launch(Layout what, Value value) {
   constexpr std::array names{"ranks", "ranks_per_gpu", "threads", "gpus", "mps", "bound"};
   return {Setting::Of::launch, names.at(static_cast<std::size_t>(what)), std::move(value)};
@@ -38,7 +40,13 @@ Setting case_key(std::string name, Value value) {
   return {Setting::Of::case_file, std::move(name), std::move(value)};
 }
 
+Setting fix(const std::string& name) {
+  return {Setting::Of::fix, std::string(fix_prefix) + name, true};
+}
+
 std::string in_words(const std::string& name, const Value& value) {
+  if (name.starts_with(fix_prefix) && value == Value(true))
+    return "the " + name.substr(fix_prefix.size()) + " fix";
   const auto is = [&](Layout what) { return name == launch(what, true).name; };
   if (const auto* count = std::get_if<std::int64_t>(&value)) {
     if (is(Layout::ranks)) return counted(*count, "rank");

@@ -9,7 +9,7 @@ namespace gpugap {
 
 /// One thing that a user can change about a job.
 struct Setting {
-  enum class Of { launch, flag, variable, input, case_file };
+  enum class Of { launch, flag, variable, input, case_file, fix };
 
   Of of;
   std::string name;
@@ -35,6 +35,8 @@ Setting variable(std::string name, Value value);
 /// A key of the program's input file.
 Setting input_key(std::string name, Value value);
 Setting case_key(std::string name, Value value);
+/// One of `gpugap fix`.
+Setting fix(const std::string& name);
 
 /// "4 ranks", "-nk 2".
 std::string in_words(const std::string& name, const Value& value);

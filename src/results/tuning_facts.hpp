@@ -15,6 +15,10 @@ inline constexpr RunFact<Names> answer_names{"answer_names", "", "the figures th
 inline constexpr RunFact<Names> answer_values{"answer_values", "", "their values"};
 inline constexpr RunFact<Names> answer_tolerances{"answer_tolerances", "",
                                                   "how far a try's may be from them"};
+inline constexpr RunFact<Names> printed_numbers{
+    "printed_numbers", "", "the last numbers in its standard output, where that is its answer"};
+inline constexpr RunFact<double> answer_change{
+    "answer_change", "", "the largest relative change of its answer, in a try that may alter it"};
 inline constexpr RunFact<Names> last_lines{"last_lines", "", "what it printed before it failed"};
 inline constexpr RunFact<Names> tuning_notes{"tuning_notes", "", "what limits the result"};
 inline constexpr RunFact<std::int64_t> turns{

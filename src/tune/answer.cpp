@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 #include <regex.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
 #include <fstream>
 
 #include "results/tuning_facts.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "tune/words.hpp"
 
 namespace gpugap::tune {
 namespace {
@@ -96,6 +99,27 @@ void record_answer(Run& run, const Figures& figures) {
        {std::pair(facts::answer_names, names), std::pair(facts::answer_values, values),
         std::pair(facts::answer_tolerances, tolerances)})
     figures.empty() ? run.details.erase(fact) : run.details.set(fact, list);
+  run.details.erase(facts::printed_numbers);
+}
+
+void record_printed_numbers(Run& run, const std::filesystem::path& output) {
+  constexpr std::size_t most = 64;
+  if (run.details.get(facts::answer_names) != Names{output_name}) return;
+  std::deque<std::string> last;
+  std::ifstream file(output);
+  for (std::string word; file >> word;) {
+    std::ranges::replace_if(
+        word,
+        [](char letter) {
+          return contains("=:,;()[]{}", {&letter, 1});
+        },
+        ' ');
+    for (const std::string& part : words_in(word)) {
+      if (as_number(part)) last.push_back(part);
+      if (last.size() > most) last.pop_front();
+    }
+  }
+  if (!last.empty()) run.details.set(facts::printed_numbers, Names(last.begin(), last.end()));
 }
 
 bool has_answer(const Run& run) { return run.details.has(facts::answer_names); }
@@ -121,6 +145,24 @@ std::string disagreement(const Run& run, const Run& original) {
                        tolerance == "0" ? "" : " (tolerance " + tolerance + ")");
   }
   return "";
+}
+
+std::optional<double> change_of_answer(const Run& run, const Run& original) {
+  const auto& fact =
+      original.details.has(facts::printed_numbers) ? facts::printed_numbers : facts::answer_values;
+  const Names values = run.details.get(fact).value_or(Names());
+  const Names expected = original.details.get(fact).value_or(Names());
+  if (values.empty() || values.size() != expected.size()) return std::nullopt;
+  double largest = 0;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const auto now = as_number(values[at]);
+    const auto before = as_number(expected[at]);
+    if (!now || !before) return std::nullopt;
+    if (now != before)
+      largest =
+          std::max(largest, std::abs(*now - *before) / std::abs(*before == 0 ? *now : *before));
+  }
+  return largest;
 }
 
 }  // namespace gpugap::tune

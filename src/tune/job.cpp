@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "fixes/fixes.hpp"
 #include "process/environment.hpp"
 #include "process/program.hpp"
 #include "results/tuning_facts.hpp"
@@ -55,6 +56,19 @@ void set_knob(Start& start, const Knob& knob, const Value& value) {
 
 }  // namespace
 
+bool alters_answer(const Parameters& changes) {
+  return std::ranges::any_of(fix::fixes, [&](const fix::About& each) {
+    return each.alters_answer && changes.is(setting::fix(each.name).name, true);
+  });
+}
+
+Names Variant::words(const std::string& gpugap) const {
+  Names all = launcher;
+  if (!fixes.empty()) all.insert(all.end(), {gpugap, "fix", join(fixes, ","), "--"});
+  all.insert(all.end(), start.words.begin(), start.words.end());
+  return all;
+}
+
 Names Variant::lines() const {
   Names lines;
   for (const Setting& key : start.input_keys) lines.push_back("# In the input: " + key.typed());
@@ -66,8 +80,7 @@ Names Variant::lines() const {
       line += name + "=" + shell_quote(value) + " ";
     }
   }
-  if (!launcher.empty()) line += shell_command(launcher) + " ";
-  lines.push_back(line + shell_command(start.words) +
+  lines.push_back(line + shell_command(words("gpugap")) +
                   (start.input.empty() ? "" : " < " + shell_quote(start.input)));
   return lines;
 }
@@ -160,6 +173,8 @@ std::int64_t Job::gpus() const {
 
 bool Job::is_setting(const std::string& name) const {
   return has_flag({ranks.name, threads.name, bound.name, mps.name}, {name}) ||
+         std::ranges::any_of(fix::fixes,
+                             [&](auto& each) { return setting::fix(each.name).name == name; }) ||
          std::ranges::count(request_.choices, name, &Choice::name) > 0 ||
          std::ranges::any_of(code_->knobs(), [&](auto& knob) { return knob.spellings[0] == name; });
 }
@@ -221,6 +236,9 @@ Variant Job::variant(const Parameters& changes) const {
       set_knob(variant.start, knob, change->second);
   }
   code_->arrange(variant.start, changes, as_written_.parameters.with(changes));
+  for (const fix::About& each : fix::fixes) {
+    if (changes.is(setting::fix(each.name).name, true)) variant.fixes.emplace_back(each.name);
+  }
   if (changes.is(mps.name, true))
     variant.launcher.insert(variant.launcher.begin(), shared_folder() / "jobscripts/with_mps.sh");
   return variant;

@@ -5,11 +5,17 @@
 
 namespace gpugap::tune {
 
+/// Whether those settings have a fix that may change the answer.
+bool alters_answer(const Parameters& changes);
+
 /// A whole command: the job under some settings.
 struct Variant {
   Names launcher;  ///< With any wrapper.
   Start start;
+  Names fixes;
 
+  /// All of it, with that name for gpugap.
+  Names words(const std::string& gpugap) const;
   /// For the user's own job script.
   Names lines() const;
 };

@@ -144,13 +144,16 @@ std::vector<Remedy> next_moves(const Job& job, const Run& best) {
   const auto add = [&](const std::string& finding, const Moves& moves) {
     for (Move move : moves) {
       if (!near.settle(move) || std::ranges::count(remedies, move, &Remedy::changes) > 0) continue;
-      remedies.push_back({finding, move, "Use " + setting::in_words(move) + "."});
+      remedies.push_back(
+          {finding, move, "Use " + setting::in_words(move) + ".", alters_answer(move)});
     }
   };
   // Only the job as written is traced.
   for (const Suggestion& each :
        job.request().analyst.suggest(best.routines.empty() ? job.as_written() : best))
     add(each.finding, {near.advised(each.settings)});
+  // Nothing is built on those, so they are measured on top of the others.
+  std::ranges::stable_sort(remedies, {}, &Remedy::alters_answer);
   add("slow_setting", near.chosen());
   add("slow_layout", near.listed());
   add("slow_layout", near.likely());

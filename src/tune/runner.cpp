@@ -21,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string own_path() { return fs::read_symlink("/proc/self/exe"); }
+
 Names last_lines_of(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 8192;
   constexpr std::size_t widest = 200;
@@ -106,20 +108,18 @@ Run Runner::run(const Parameters& changes, Count length, double limit_s) {
 Run Runner::trace(double limit_s) {
   Variant variant = job_.prepared({}, std::nullopt);
   const fs::path file = scratch_.file("trace.h5");
-  variant.launcher.insert(variant.launcher.end(),
-                          {fs::read_symlink("/proc/self/exe"), "trace", "-o", file, "--"});
+  variant.launcher.insert(variant.launcher.end(), {own_path(), "trace", "-o", file, "--"});
   return attempt(variant, {}, limit_s, file);
 }
 
 Attempt Runner::attempt_for(const Variant& variant, const fs::path& folder) const {
   const Start& start = variant.start;
-  Attempt attempt{.words = variant.launcher,
+  Attempt attempt{.words = variant.words(own_path()),
                   .variables = {{"SLURM_KILL_BAD_EXIT", "1"}},
                   .folder = folder,
                   .input = start.input.empty() ? "/dev/null" : job_.folder().path() / start.input,
                   .output = scratch_.file("output"),
                   .errors = scratch_.file("errors")};
-  attempt.words.insert(attempt.words.end(), start.words.begin(), start.words.end());
   // Within a step, as in the shell of srun --pty, another would wait for its cores and keep its
   // mask.
   if (!environment("SLURM_STEP_ID").empty()) {
@@ -194,6 +194,8 @@ Run Runner::attempt(const Variant& variant, const Parameters& changes, double li
   run.details.erase(facts::file);
   run.details.set(facts::process_s, ending.seconds);
   job_.record_settings(run, changes);
+  // Ranks print in any order.
+  if (run.ranks == 1) record_printed_numbers(run, attempt.output);
   return run;
 }
 

@@ -53,7 +53,10 @@ std::string time_of(const Run& run) {
 }
 
 bool gains(const Run& run, const Run& best, double factor) {
-  return run.is_timed() && *run.wall_s * factor + run.resolution_s.value_or(0) < *best.wall_s;
+  // Starting a process varies by about this much, however short the rest is.
+  const double launch_noise_s = run.details.has(facts::cut_to) ? 0 : 0.01;
+  return run.is_timed() &&
+         *run.wall_s * factor + run.resolution_s.value_or(launch_noise_s) < *best.wall_s;
 }
 
 void take_samples(Run& run, const std::vector<double>& samples) {
@@ -151,9 +154,15 @@ Run Search::checked_run(const Parameters& changes, double limit_s) {
   Run run = runner_.run(changes, original.details.get(facts::cut_length), limit_s);
   stretch_to(run, original);
   if (!run.is_timed() || !has_answer(original)) return run;
-  run.verified = true;
-  if (const std::string fault = disagreement(run, original); !fault.empty())
-    reject_result(run, fault);
+  const std::string fault = disagreement(run, original);
+  const auto change = alters_answer(changes) ? change_of_answer(run, original) : std::nullopt;
+  if (fault.empty()) run.verified = true;
+  // Numbers that agree say nothing of a difference elsewhere.
+  if (fault.empty() || change > 0.0) run.details.set(facts::answer_change, change);
+  // A result that is gone, or no number any more, is beyond rounding.
+  const bool is_only_altered =
+      alters_answer(changes) && has_answer(run) && (change || job_.request().check.empty());
+  if (!fault.empty() && !is_only_altered) reject_result(run, fault);
   return run;
 }
 
@@ -178,7 +187,7 @@ Run Search::measure(const Run& named, const Run& best) {
   run.id = named.id;
   run.name = named.name;
   run.remedy = named.remedy;
-  run.remedy.kept = is_better;
+  run.remedy.kept = is_better && !run.remedy.alters_answer;
   job_.request().say(fmt::format("try {}, {}: {}{}", changes_.size(),
                                  setting::in_words(run.remedy.changes), time_of(run),
                                  run.remedy.kept ? ", kept" : ""));
@@ -192,8 +201,10 @@ bool Search::explore() {
   climb_ladder(Run(runs_[0]), {}, HUGE_VAL,
                {.propose = [&](const Run& best) { return propose(best); },
                 .can_run = [](const Parameters& /*settings*/) { return true; },
-                .measure = [&](const Run& named, const Run* best,
-                               const std::string& /*why_skip*/) { return measure(named, *best); }});
+                .measure =
+                    [&](const Run& named, const Run* /*to_beat*/, const std::string& /*why_skip*/) {
+                      return measure(named, Run(*find_run(runs_, named.remedy.after)));
+                    }});
   return !is_out_of_time_;
 }
 

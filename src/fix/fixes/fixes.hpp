@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -14,18 +15,39 @@ struct About {
   const char* name;
   const char* finding;  ///< The one that it mends.
   const char* summary;
+  /// Of the calls that it changes, as a trace names them. A last * stands for any ending.
+  std::array<std::string_view, 6> calls;
   bool alters_answer = false;
+
+  constexpr bool sees(std::string_view call) const {
+    return std::ranges::any_of(calls, [&](std::string_view each) {
+      return each.ends_with('*') ? call.starts_with(each.substr(0, each.size() - 1)) : call == each;
+    });
+  }
 };
 
 inline constexpr std::array fixes{
-    About{Fix::pool, "pool", "allocation_in_loop",
-          "keeps freed device and pinned blocks for reuse"},
-    About{Fix::plans, "plans", "planning_in_loop",
-          "keeps destroyed cuFFT and FFTW plans for reuse"},
-    About{Fix::copies, "copies", "pageable_memory",
-          "sends large copies of pageable memory through pinned buffers"},
-    About{Fix::tensor_cores, "tensor_cores", "tensor_cores_unused",
-          "allows tensor-op math in cuDNN and cuBLAS", true}};
+    About{Fix::pool,
+          "pool",
+          "allocation_in_loop",
+          "keeps freed blocks for reuse",
+          {"cudaMalloc", "cudaMallocHost"}},
+    About{Fix::plans,
+          "plans",
+          "planning_in_loop",
+          "keeps destroyed FFT plans for reuse",
+          {"cufft*", "fftw_plan*", "fftwf_plan*", "dfftw_plan*", "sfftw_plan*"}},
+    About{Fix::copies,
+          "copies",
+          "pageable_memory",
+          "sends large copies through pinned buffers",
+          {"cudaMemcpy *", "cudaMemcpyAsync *"}},
+    About{Fix::tensor_cores,
+          "tensor_cores",
+          "tensor_cores_unused",
+          "allows tensor-op math in cuDNN and cuBLAS",
+          {"cudnnConvolution*", "cublasSgemm*", "cublasCgemm*", "cublasHgemm*", "cublasGemm*"},
+          true}};
 
 /// Null if there is none of that name.
 constexpr const About* find_fix(std::string_view name) {
