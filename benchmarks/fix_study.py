@@ -22,7 +22,7 @@ from harness import GPUGAP, ROOT, mpirun, output_of, print_table, run_or_exit, r
 FIXABLE = {"allocating": [], "planning": ["-lcufft"], "copying": [], "convolving": ["-lcudnn"]}
 EXACT = [GPUGAP, "fix", "pool,plans,copies", "--"]
 TIMED = ["conjugate_gradients", "bands", "pipeline", "spectral", "resident_water"]
-AT_ONCE = 8
+AT_ONCE = 4
 
 
 def build() -> None:

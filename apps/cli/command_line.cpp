@@ -45,6 +45,7 @@ void add_command(CLI::App& root, const Command& command) {
     added->required(option.required)->type_name(option.value);
     if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
   }
+  app.footer("");  // It would inherit that of gpugap itself.
   app.footer([&command] {
     return "Example: " + command.example + (command.more_help ? "\n" + command.more_help() : "");
   });

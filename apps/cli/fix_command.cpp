@@ -23,7 +23,7 @@ Command fix_command() {
           },
       .more_help =
           [] {
-            std::string text = "Fixes:\n";
+            std::string text = "\nFixes:\n";
             for (const fix::About& each : fix::fixes) {
               text += fmt::format("  {:<14}{}{}\n", each.name, each.summary,
                                   each.alters_answer ? "; alters the answer" : "");

@@ -52,7 +52,8 @@ def test_through_a_static_runtime(build, scenario, name, said):
         ("replaced_area", "2 of 4 plans reused; passed on: 1 with unknown options"),
         ("options", "1 of 4 plans reused; passed on: 2 with unknown options"),
         ("twice", "1 of 3 plans reused"),
-        ("reset", "2 of 4 plans reused"),
+        ("reset", "1 of 3 plans reused"),
+        ("no_context", "0 of 1 plan reused; passed on: 1 before their thread had a context"),
         ("shortage", "0 of 3 plans reused"),
     ],
 )

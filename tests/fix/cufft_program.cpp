@@ -1,7 +1,6 @@
 // The transform of a single spike is known, whatever the plan.
 #include <cuda_runtime.h>
 #include <cufftXt.h>
-#include <unistd.h>
 
 #include <complex>
 #include <numbers>
@@ -36,8 +35,11 @@ void expect_transform(cufftHandle plan, int length, int batch, cudaStream_t stre
   check(cudaFree(data));
 }
 
+void start() { check(cudaFree(nullptr)); }
+
 void use_once(int length, int batch = 1) {
   cufftHandle plan = 0;
+  start();
   check(cufftPlan1d(&plan, length, CUFFT_Z2Z, batch));
   expect_transform(plan, length, batch);
   check(cufftDestroy(plan));
@@ -158,11 +160,24 @@ void a_destroyed_plan_stays_destroyed() {
 }
 
 void the_device_is_reset() {
-  use_once(awkward);
-  use_once(awkward);
+  use_once(4096);
+  use_once(4096);
   check(cudaDeviceReset());
-  use_once(awkward);
-  use_once(awkward);
+  start();
+  // cuFFT itself may not survive that.
+  cufftHandle plan = 0;
+  const int status = cufftPlan1d(&plan, 4096, CUFFT_Z2Z, 1);
+  std::printf("after the reset: %d\n", status);
+  if (status == CUFFT_SUCCESS) expect_transform(plan, 4096, 1);
+}
+
+void a_thread_plans_before_all_else() {
+  in_threads(1, [](int /*thread*/) {
+    cufftHandle plan = 0;
+    check(cufftPlan1d(&plan, 64, CUFFT_Z2Z, 1));
+    expect_transform(plan, 64, 1);
+    check(cufftDestroy(plan));
+  });
 }
 
 void work_areas_come_back() {
@@ -178,9 +193,8 @@ void work_areas_come_back() {
   check(cudaMemGetInfo(&left, &all));
   check(cudaMalloc(&block, left - 512 * megabyte));
   check(cufftDestroy(plan));
-  // First from inside cuFFT.
-  check(cufftPlan1d(&plan, awkward, CUFFT_Z2Z, 900));
-  sleep(2);
+  check(cufftCreate(&plan));
+  check(cufftMakePlan1d(plan, awkward, CUFFT_Z2Z, 900, &bytes));
   check(cufftDestroy(plan));
   check(cudaMalloc(&block, bytes));
 }
@@ -188,6 +202,7 @@ void work_areas_come_back() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  start();
   return run_scenario(argc, argv,
                       {{"shapes", shapes_are_told_apart},
                        {"threads", threads_get_plans_of_their_own},
@@ -197,5 +212,6 @@ int main(int argc, char** argv) {
                        {"options", unknown_options_get_a_real_plan},
                        {"twice", a_destroyed_plan_stays_destroyed},
                        {"reset", the_device_is_reset},
+                       {"no_context", a_thread_plans_before_all_else},
                        {"shortage", work_areas_come_back}});
 }

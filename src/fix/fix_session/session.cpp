@@ -42,6 +42,7 @@ const char* reason_of(Outcome outcome) {
     case Outcome::capturing: return "during graph capture";
     case Outcome::peer_access: return "with peer access";
     case Outcome::several_contexts: return "with several contexts";
+    case Outcome::no_context: return "before their thread had a context";
     case Outcome::context_ended: return "of a context that ended";
     case Outcome::unknown_options: return "with unknown options";
     case Outcome::unknown_origin: return "made by other calls";

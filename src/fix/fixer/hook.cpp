@@ -29,7 +29,7 @@ Word enter(AnyWord<Index>... word, double a, double b, double c, double d, doubl
            double g, double bound) {
   Call call{{word...}, {a, b, c, d, e, f, g}, std::bit_cast<const Binding*>(bound)};
   const Hook& hook = hook_of(call);
-  if ((libraries_entered & bit_of(hook.library)) != 0) return call.pass_on();
+  if (Inside::is_in(hook.library)) return call.pass_on();
   const Inside inside(hook.library);
   return hook.take(call);
 }
@@ -82,6 +82,7 @@ Inside::Inside(Library library) : outer_(libraries_entered) {
   libraries_entered |= bit_of(library);
 }
 Inside::~Inside() { libraries_entered = outer_; }
+bool Inside::is_in(Library library) { return (libraries_entered & bit_of(library)) != 0; }
 
 const Hook* hook_for(std::string_view symbol) {
   // Most names are C++'s.

@@ -47,6 +47,8 @@ class Inside {
   Inside& operator=(const Inside&) = delete;
   ~Inside();
 
+  static bool is_in(Library library);
+
  private:
   unsigned outer_;
 };

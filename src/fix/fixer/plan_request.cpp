@@ -4,6 +4,11 @@
 
 namespace gpugap::fix {
 
+void PlanRequest::add_length(std::int64_t length) {
+  longest = std::max(longest, length);
+  points *= static_cast<double>(length);
+}
+
 template <class T>
 void PlanRequest::read_array(std::size_t at, int count, bool holds_lengths) {
   const T* values = again.as<const T*>(at);
@@ -11,7 +16,7 @@ void PlanRequest::read_array(std::size_t at, int count, bool holds_lengths) {
   if (values == nullptr) return;
   const std::span all(values, count);
   key.insert(key.end(), all.begin(), all.end());
-  if (holds_lengths && count > 0) longest = std::max<std::int64_t>(longest, std::ranges::max(all));
+  for (const T length : holds_lengths ? all : all.first(0)) add_length(length);
   const auto bytes = std::as_bytes(all);
   again.words[at] = reinterpret_cast<Word>(arrays_.emplace_back(bytes.begin(), bytes.end()).data());
 }
@@ -31,7 +36,8 @@ PlanRequest::PlanRequest(const Call& call, bool is_fortran)
     switch (*letter) {
       case 'i': integer(); break;
       case 'l': key.push_back(call.words[at]); break;
-      case 'x': longest = std::max<std::int64_t>(longest, integer()); break;
+      case 'x': add_length(integer()); break;
+      case 'X': add_length(static_cast<std::int64_t>(key.emplace_back(call.words[at]))); break;
       case 'r':
         rank = integer();
         is_readable = rank >= 0 && rank <= highest_rank;
@@ -39,6 +45,7 @@ PlanRequest::PlanRequest(const Call& call, bool is_fortran)
       case 'n': read_array<int>(at, rank, false); break;
       case 'N': read_array<int>(at, rank, true); break;
       case 'L': read_array<std::int64_t>(at, rank, false); break;
+      case 'M': read_array<std::int64_t>(at, rank, true); break;
       case 'd': read_array<int>(at, 3 * rank, true); break;
       case 'D': read_array<std::int64_t>(at, 3 * rank, true); break;
       case 'I': input = call.words[at]; break;

@@ -8,11 +8,11 @@
 namespace gpugap::fix {
 
 /// A planner's arguments, read by the letters of its hook:
-///   i, l   an int, a 64-bit integer          x   an int that is a length
+///   i, l   an int, a 64-bit integer          x, X   the same, of a length or a batch
 ///   r      the rank, which counts the arrays that follow
-///   n, L   an array of those, or null        N   an array of lengths
+///   n, L   an array of i or of l, or null    N, M   an array of x or of X
 ///   d, D   FFTW's triples of ints, and of 64-bit integers
-///   I, O   the input and the output          w   where the size of the work area goes
+///   I, O   the input and the output          w      where the size of the work area goes
 ///   -      no part of the problem
 class PlanRequest {
  public:
@@ -25,10 +25,12 @@ class PlanRequest {
   Word input = 0, output = 0;
   std::size_t* work_bytes = nullptr;
   std::int64_t longest = 0;
+  double points = 1;
   /// The same call, for when the program's own arrays of lengths are gone.
   Call again;
 
  private:
+  void add_length(std::int64_t length);
   template <class T>
   void read_array(std::size_t at, int count, bool holds_lengths);
 

@@ -17,6 +17,7 @@ enum class Outcome : std::uint8_t {
   capturing,
   peer_access,
   several_contexts,
+  no_context,
   context_ended,
   unknown_options,
   unknown_origin,

@@ -64,6 +64,7 @@ Word destroy(Call& call) {
 
 /// Libraries retain and release at will, and only the last release ends the context.
 Word release(Call& call) {
+  if (Inside::is_in(Library::cufft)) return call.pass_on();
   const auto held = hold_endings();
   const Word result = call.pass_on();
   mark_ended(is_no_more);

@@ -92,6 +92,22 @@ bool destroy_oldest(const Test& is_to_go) {
   return true;
 }
 
+/// cuFFT holds a lock while it allocates, so plans cannot be given back then, and a handle whose
+/// planning failed cannot be tried again. So they go beforehand, if memory may run short.
+int plan_for_real(const Call& call, const PlanRequest& request) {
+  constexpr double most_bytes_per_point = 8 * sizeof(cufftDoubleComplex);
+  constexpr double for_its_kernels = 256 << 20;
+  std::size_t left = 0;
+  std::size_t all = 0;
+  if (const Context* context = current_context();
+      context != nullptr && GPUGAP_DRIVER(cuMemGetInfo, &left, &all) &&
+      static_cast<double>(left) < most_bytes_per_point * request.points + for_its_kernels) {
+    const RelaxedCapture relaxed;
+    give_back([&](const Context& each) { return &each == context; });
+  }
+  return call.status();
+}
+
 Key key_of(const Call& call, const PlanRequest& request, const Context* context, const Plan& plan) {
   Key key = request.key;
   key.insert(key.end(), {reinterpret_cast<Word>(handle_of(call, 0).first),
@@ -121,8 +137,9 @@ void remember(const Call& call, const PlanRequest& request, const Handle& handle
   const Context* context = current_context();
   std::size_t bytes = request.work_bytes == nullptr ? 0 : *request.work_bytes;
   if (is_capturing()) plan.why_not_kept = Outcome::capturing;
+  if (context == nullptr) plan.why_not_kept = Outcome::no_context;
   if (plan.why_not_kept) return;
-  if (context == nullptr || !request.is_readable ||
+  if (!request.is_readable ||
       (request.work_bytes == nullptr &&
        call.sibling<decltype(cufftGetSize)>(size_symbol)(handle.second, &bytes) != CUFFT_SUCCESS)) {
     plan.why_not_kept = Outcome::unknown_options;
@@ -137,7 +154,7 @@ int end_loan(const Call& call, Plan& plan) {
   if (!plan.loan) return CUFFT_SUCCESS;
   const Within within(*plan.made->context);
   destroy_for_real(*std::exchange(plan.made, std::nullopt));
-  int status = static_cast<int>(retry_when_short(plan.loan->again));
+  int status = plan_for_real(plan.loan->again, *plan.loan);
   plan.loan.reset();
   if (status == CUFFT_SUCCESS && plan.work_area != nullptr)
     status =
@@ -173,7 +190,7 @@ Word create_and_make(Call& call) {
     return CUFFT_SUCCESS;
   }
   count(Fix::plans, Outcome::made_new);
-  if (const Word status = retry_when_short(call); status != CUFFT_SUCCESS) return status;
+  if (const int status = plan_for_real(call, request); status != CUFFT_SUCCESS) return status;
   const Handle handle = handle_of(call, *number);
   remember(call, request, handle, *start_anew(handle));
   return CUFFT_SUCCESS;
@@ -189,7 +206,7 @@ Word make(Call& call) {
     return CUFFT_SUCCESS;
   }
   count(Fix::plans, Outcome::made_new);
-  const Word status = retry_when_short(call);
+  const int status = plan_for_real(call, request);
   if (status != CUFFT_SUCCESS) plan->why_not_kept = Outcome::refused;
   if (status == CUFFT_SUCCESS) remember(call, request, handle_of(call, call.integer(0)), *plan);
   return status;
@@ -271,16 +288,16 @@ constexpr Hook known(const char* name, Word (*take)(Call&), const char* argument
   return {name, take, Library::cufft, arguments};
 }
 
-constexpr std::array hooks{known("cufftPlan1d", create_and_make, "-iii"),
-                           known("cufftPlan2d", create_and_make, "-iii"),
-                           known("cufftPlan3d", create_and_make, "-iiii"),
-                           known("cufftPlanMany", create_and_make, "-rnniiniiii"),
-                           known("cufftMakePlan1d", make, "-iiiw"),
-                           known("cufftMakePlan2d", make, "-iiiw"),
-                           known("cufftMakePlan3d", make, "-iiiiw"),
-                           known("cufftMakePlanMany", make, "-rnniiniiiiw"),
-                           known("cufftMakePlanMany64", make, "-rLLllLllilw"),
-                           known("cufftXtMakePlanMany", make, "-rLLlliLllilwi"),
+constexpr std::array hooks{known("cufftPlan1d", create_and_make, "-xix"),
+                           known("cufftPlan2d", create_and_make, "-xxi"),
+                           known("cufftPlan3d", create_and_make, "-xxxi"),
+                           known("cufftPlanMany", create_and_make, "-rNniiniiix"),
+                           known("cufftMakePlan1d", make, "-xixw"),
+                           known("cufftMakePlan2d", make, "-xxiw"),
+                           known("cufftMakePlan3d", make, "-xxxiw"),
+                           known("cufftMakePlanMany", make, "-rNniiniiixw"),
+                           known("cufftMakePlanMany64", make, "-rMLllLlliXw"),
+                           known("cufftXtMakePlanMany", make, "-rMLlliLlliXwi"),
                            known("cufftCreate", create),
                            known("cufftSetAutoAllocation", set_auto_allocation),
                            known("cufftSetStream", set_stream),

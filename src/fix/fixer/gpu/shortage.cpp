@@ -1,6 +1,5 @@
 #include "fixer/gpu/shortage.hpp"
 
-#include <cufft.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,10 +10,7 @@
 namespace gpugap::fix {
 namespace {
 
-static_assert(int{CUFFT_ALLOC_FAILED} == int{CUDA_ERROR_OUT_OF_MEMORY});
-
-// In a thread of its own, since the program's may be waiting for the rank that is short, or be
-// inside cuFFT.
+// In a thread of its own, since the program's may be waiting for the rank that is short.
 void* give_back_when_asked(void* /*nothing*/) {
   for (;;) {
     ledger::wait_for_shortage();
