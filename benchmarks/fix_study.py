@@ -40,7 +40,9 @@ def saves(names: Sequence[str]) -> None:
     for name in names or FIXABLE:
         file = Path.cwd() / f"{name}.h5"
         with tempfile.TemporaryDirectory() as folder:
-            told = output_of([GPUGAP, "tune", "--force", "-o", file, "--", BINARIES / name], Path(folder))
+            told = output_of(
+                [GPUGAP, "tune", "--force", "-o", file, "--", BINARIES / name], Path(folder)
+            )
         print(told, flush=True)
         written, *tries = runs_in(file)
         fixed = min(
@@ -51,7 +53,10 @@ def saves(names: Sequence[str]) -> None:
         before = written["wall_s"]
         figures = [before, fixed, mended, before / fixed, (before - fixed) / (before - mended)]
         rows.append([name, *(f"{each:.2f}" for each in figures)])
-    print_table(["program", "as written, s", "fixed, s", "mended, s", "speed", "of the source's saving"], rows)
+    print_table(
+        ["program", "as written, s", "fixed, s", "mended, s", "speed", "of the source's saving"],
+        rows,
+    )
 
 
 def run(program: Program, prefix: Sequence[object]) -> tuple[list[str], str, float]:
@@ -89,7 +94,10 @@ def same(names: Sequence[str]) -> None:
     """Several at once, so the fixes also meet each other on the GPU."""
     with ThreadPoolExecutor(min(AT_ONCE, len(os.sched_getaffinity(0)))) as pool:
         outcomes = [outcome for _, outcome in pool.map(sameness, programs(names))]
-    print_table(["output", "programs"], [[each, str(outcomes.count(each))] for each in sorted(set(outcomes))])
+    print_table(
+        ["output", "programs"],
+        [[each, str(outcomes.count(each))] for each in sorted(set(outcomes))],
+    )
 
 
 def cost(names: Sequence[str]) -> None:

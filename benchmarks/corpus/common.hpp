@@ -54,4 +54,14 @@ T* device_copy(const std::vector<T>& values) {
   return array;
 }
 
+/// So that two runs can be told to agree.
+template <class T>
+void print_sum(const T* device, std::size_t count) {
+  std::vector<T> values(count);
+  download(values, device);
+  double sum = 0;
+  for (const T value : values) sum += double(value);
+  std::printf("%.17g\n", sum);
+}
+
 inline unsigned blocks_for(std::size_t threads) { return (threads + 255) / 256; }

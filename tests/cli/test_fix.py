@@ -57,6 +57,32 @@ print(*rows[::8], hasattr(fftw, "cufftPlan1d"), hasattr(c.CDLL(None), "fftw_exec
     assert said == {"plans": "3 of 4 plans reused"}
 
 
+def test_a_copied_plan_outlives_its_original(tmp_path):
+    """FFTW counts a plan's owners from 3.3.11 on. This library adds that to any release."""
+    owners = """#define _GNU_SOURCE
+#include <dlfcn.h>
+static int copies;
+void* fftw_copy_plan(void* plan) { ++copies; return plan; }
+void fftw_destroy_plan(void* plan) {
+  if (copies > 0) --copies; else ((void (*)(void*))dlsym(RTLD_NEXT, "fftw_destroy_plan"))(plan);
+}"""
+    main = """#include <fftw3.h>
+fftw_plan fftw_copy_plan(fftw_plan);
+double rows[3][8] = {{1}, {2}, {3}};
+fftw_plan plan(int i) { return fftw_plan_r2r_1d(8, rows[i], rows[i], FFTW_R2HC, FFTW_ESTIMATE); }
+int main() {
+  fftw_destroy_plan(plan(0));
+  fftw_plan original = plan(1), copy = fftw_copy_plan(original);
+  fftw_destroy_plan(original);
+  plan(2);
+  fftw_execute(copy);
+  printf("%g %g %g", rows[0][1], rows[1][1], rows[2][1]);
+}"""
+    compile_c(tmp_path, "libowners.so", owners, "-shared", "-fPIC")
+    app = compile_c(tmp_path, "app", main, "./libowners.so", "-lfftw3")
+    assert fixed("plans", app, cwd=tmp_path) == ("0 2 0", {"plans": "1 of 3 plans reused"})
+
+
 def test_dlsym_still_goes_by_its_caller(tmp_path):
     define = "int which(void) {{ return {}; }}"
     compile_c(tmp_path, "libsecond.so", define.format(2), "-shared", "-fPIC")
@@ -102,7 +128,9 @@ def test_only_the_fixes_that_are_named_are_on():
 
 def test_the_program_keeps_its_arguments_streams_and_ending():
     script = 'cat; printf "[%s]" "$@"; exit 7'
-    output, said = fixed("plans", "sh", "-c", script, "sh", "[1,2]", "", "--", stdin=b"in", status=7)
+    output, said = fixed(
+        "plans", "sh", "-c", script, "sh", "[1,2]", "", "--", stdin=b"in", status=7
+    )
     assert (output, said) == ("in[[1,2]][][--]", {"plans": NOTHING})
     gpugap("fix", "plans", "--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
     assert "cannot start ./none" in gpugap("fix", "plans", "--", "./none", status=127).stderr
@@ -117,7 +145,10 @@ def test_under_a_launcher_only_one_rank_speaks():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["fix", "plan", "--", "true"], "no fix 'plan'; there are pool, plans, copies, tensor_cores"),
+        (
+            ["fix", "plan", "--", "true"],
+            "no fix 'plan'; there are pool, plans, copies, tensor_cores",
+        ),
         (["fix", "plans,", "--", "true"], "no fix ''"),
         (["fix", "--", "true", "x"], "put gpugap's options first"),
         (["fix", "plans", "--", GPUGAP, "trace", "-o", "t.h5", "--", "true"], "one inside the"),

@@ -54,7 +54,7 @@ def test_through_a_static_runtime(build, scenario, name, said):
         ("twice", "1 of 3 plans reused"),
         ("reset", "1 of 3 plans reused"),
         ("no_context", "0 of 1 plan reused; passed on: 1 before their thread had a context"),
-        ("shortage", "0 of 3 plans reused"),
+        ("shortage", "0 of 3 plans reused(; passed on: 1 while memory was short)?"),
     ],
 )
 def test_cufft(scenario, said):

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+torch.manual_seed(0)
 random = np.random.default_rng(0)
 images = random.random((64, 3, 96, 96), dtype=np.float32)
 model = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(3 * 96 * 96, 10)).cuda()

@@ -33,5 +33,5 @@ int main() {
   for (int pass = 0; pass < 250; ++pass)
     check(cudnnConvolutionForward(dnn, &one, in, x, filter, w, layer, algorithm, space, bytes,
                                   &zero, out, y));
-  check(cudaDeviceSynchronize());
+  print_sum(y, 1 << 16);
 }

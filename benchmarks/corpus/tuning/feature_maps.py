@@ -2,6 +2,7 @@
 
 import torch
 
+torch.manual_seed(0)
 filters = [torch.randn(64, 64, 3, 3, device="cuda", dtype=torch.half) / 24 for _ in range(4)]
 images = torch.randn(8, 64, 512, 512, device="cuda", dtype=torch.half)
 for _ in range(700):

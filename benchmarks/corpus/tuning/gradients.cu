@@ -17,5 +17,6 @@ int main(int argc, char** argv) {
     MPI_Allreduce(MPI_IN_PLACE, staged, n * n, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     check(cudaMemcpy(in, staged, bytes, cudaMemcpyHostToDevice));
   }
+  print_sum(in, 4 * n);
   MPI_Finalize();
 }

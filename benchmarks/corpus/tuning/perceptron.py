@@ -2,6 +2,7 @@
 
 import torch
 
+torch.manual_seed(0)
 layers = [torch.randn(4096, 4096, device="cuda") / 64 for _ in range(4)]
 batch = torch.randn(8192, 4096, device="cuda")
 for _ in range(130):

@@ -27,4 +27,5 @@ int main() {
     check(cudaMemcpyAsync(host[lane], device[lane], bytes, cudaMemcpyDeviceToHost, streams[lane]));
   }
   check(cudaDeviceSynchronize());
+  print_sum(device[0], 1 << 16);
 }

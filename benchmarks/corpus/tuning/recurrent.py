@@ -4,6 +4,7 @@ import sys
 
 import torch
 
+torch.manual_seed(0)
 device = "cpu" if sys.argv[1:] == ["cpu"] else "cuda"
 into = torch.randn(32, 64, device=device)
 within = torch.randn(64, 64, device=device) / 8

@@ -3,6 +3,7 @@
 import torch
 import torchvision
 
+torch.manual_seed(0)
 model = torchvision.models.resnet50().cuda().to(memory_format=torch.channels_last)
 optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
 images = torch.randn(256, 3, 224, 224, device="cuda").to(memory_format=torch.channels_last)

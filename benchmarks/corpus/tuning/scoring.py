@@ -2,6 +2,7 @@
 
 import torch
 
+torch.manual_seed(0)
 batches = [torch.rand(4096, 4096).half() for _ in range(4)]
 weights = torch.randn(4096, 4096, device="cuda", dtype=torch.half) / 64
 score = torch.zeros((), device="cuda")

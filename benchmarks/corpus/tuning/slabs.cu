@@ -29,5 +29,6 @@ int main(int argc, char** argv) {
                          (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     cpu ? void(std::copy(edge.begin(), edge.end(), u.begin())) : upload(in, edge);
   }
+  std::printf("%.9g\n", edge[columns / 2]);
   MPI_Finalize();
 }

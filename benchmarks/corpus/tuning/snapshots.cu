@@ -24,4 +24,5 @@ int main(int argc, char** argv) {
     if (!cpu) download(u, in);
     write_snapshot(u);
   }
+  std::printf("%.9g\n", u[n * n / 2 + n / 2]);
 }

@@ -27,6 +27,9 @@ int main(int argc, char** argv) {
   } else {
     float* data = device_copy(signal);
     for (int i = 0; i < signals; ++i) transform(reinterpret_cast<cufftComplex*>(data));
+    upload(data, signal);
+    transform(reinterpret_cast<cufftComplex*>(data));
     download(signal, data);
+    std::printf("%.9g\n", signal[2]);
   }
 }

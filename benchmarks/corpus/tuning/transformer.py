@@ -2,6 +2,7 @@
 
 import torch
 
+torch.manual_seed(0)
 layer = torch.nn.TransformerEncoderLayer(2048, 16, 8192, batch_first=True)
 model = torch.nn.TransformerEncoder(layer, 4).cuda()
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)

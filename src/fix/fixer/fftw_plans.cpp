@@ -38,6 +38,7 @@ struct Plan {
   Execute* execute_on;
   std::int64_t points;
   std::pair<Word, Word> planned_for, arrays;
+  int further_owners = 0;
 
   bool has_moved() const { return arrays != planned_for; }
 };
@@ -55,7 +56,6 @@ struct Plans {
   }
 };
 constinit std::atomic<int> moved_plans = 0;
-constinit std::atomic<bool> program_copies_plans = false;
 
 bool is_fortran(const Call& call) { return call.symbol()[0] != 'f'; }
 
@@ -122,8 +122,7 @@ void remember(Word handle, const Call& call, const PlanRequest& request) {
 
 Word make(Call& call) {
   const PlanRequest request(call, is_fortran(call));
-  if (!request.is_readable || program_copies_plans)
-    return pass_on(call, Fix::plans, Outcome::unknown_options);
+  if (!request.is_readable) return pass_on(call, Fix::plans, Outcome::unknown_options);
   // Until the loader has bound this call, it may yet choose another FFTW.
   const bool is_bound = call.binding->library() == call.binding->target;
   if (const Word handle = is_bound ? reuse(key_of(call, request), request) : 0; handle != 0) {
@@ -154,6 +153,12 @@ Word destroy(Call& call) {
   if (handle_in(call) == 0) return call.pass_on();
   Plans& plans = lasting<Plans>();
   std::unique_lock lock(plans.lock);
+  if (const auto shared = plans.in_use.find(handle_in(call));
+      shared != plans.in_use.end() && shared->second.further_owners > 0) {
+    --shared->second.further_owners;
+    lock.unlock();
+    return call.pass_on();
+  }
   const auto found = plans.in_use.extract(handle_in(call));
   if (found && found.mapped().has_moved()) --moved_plans;
   if (!found || found.mapped().key.empty() || found.mapped().points > most_points) {
@@ -171,6 +176,17 @@ Word destroy(Call& call) {
            (plans.kept.size() > most_plans || plans.kept_points > most_points);
   });
   return 0;
+}
+
+/// A copy is the same plan, with one more owner. Fortran passes the original second.
+Word copy(Call& call) {
+  {
+    Plans& plans = lasting<Plans>();
+    const std::lock_guard lock(plans.lock);
+    const auto found = plans.in_use.find(is_fortran(call) ? *call.as<Word*>(1) : call.words[0]);
+    if (found != plans.in_use.end()) ++found->second.further_owners;
+  }
+  return call.pass_on();
 }
 
 Word execute(Call& call) {
@@ -242,6 +258,7 @@ constexpr std::array hooks{planner("plan_dft_1d", "xIOii"),
                            planner("plan_r2r", "rNIOni"),
                            planner("plan_many_r2r", "rNiIniiOniini"),
                            Hook{"destroy_plan", destroy, Library::fftw},
+                           Hook{"copy_plan", copy, Library::fftw},
                            Hook{"execute", execute},
                            Hook{"init_threads", start_threads, Library::fftw},
                            Hook{"plan_with_nthreads", set_threads, Library::fftw},
@@ -266,8 +283,6 @@ const Hook* hook_for(std::string_view symbol) {
     return nullptr;
   symbol.remove_prefix(symbol.find('_') + 1);
   while (symbol.ends_with('_')) symbol.remove_suffix(1);
-  // A copy would be a second owner of the plan.
-  if (symbol == "copy_plan") program_copies_plans = true;
   if (symbol == "set_timelimit" || symbol == "forget_wisdom" || symbol.starts_with("import_") ||
       (symbol.starts_with("mpi_") && symbol.ends_with("_wisdom")))
     return &other_planning;

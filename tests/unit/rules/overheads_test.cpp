@@ -32,10 +32,37 @@ TEST(AllocationInLoop, CountsWhatOnceWouldServeFor) {
   expect_only_repeats_to_count("allocation_in_loop", Kind::alloc);
 }
 
+bool is_offered(const char* fix, const std::optional<Finding>& finding) {
+  return std::ranges::count(finding.value().remedy.advice.settings(), setting::fix(fix).name,
+                            &Setting::name) > 0;
+}
+
+TEST(AllocationInLoop, ThePoolIsOfferedOnlyForCallsThatItKeeps) {
+  const auto finding_on = [](const char* call) {
+    return found(
+        "allocation_in_loop",
+        a_trace({with(timed("cudaFree", Kind::alloc, 30, 100), {{releases, true}}),
+                 with(timed(call, Kind::alloc, 20, 100), {{repeat_calls, 99}, {repeat_s, 19.0}})}));
+  };
+  EXPECT_TRUE(is_offered("pool", finding_on("cudaMalloc")));
+  EXPECT_FALSE(is_offered("pool", finding_on("cudaMallocManaged")));
+}
+
 Routine copies(double seconds, std::int64_t calls, const char* source = "pinned",
                std::int64_t bytes_each = 1) {
   return with(timed("up", Kind::copy, seconds, calls),
               {{from, source}, {to, "device"}, {bytes, calls * bytes_each}});
+}
+
+TEST(PageableMemory, TheFixIsOfferedOnlyForCopiesThatItTakes) {
+  const auto finding_on = [](const char* call, std::int64_t bytes_each) {
+    Routine routine = copies(50, 100, "pageable", bytes_each);
+    routine.name = call;
+    return found("pageable_memory", a_trace({routine}));
+  };
+  EXPECT_TRUE(is_offered("copies", finding_on("cudaMemcpy pageable to device", 8 << 20)));
+  EXPECT_FALSE(is_offered("copies", finding_on("cudaMemcpy pageable to device", 4 << 20)));
+  EXPECT_FALSE(is_offered("copies", finding_on("cudaMemcpy2D pageable to device", 8 << 20)));
 }
 
 TEST(HostDeviceTraffic, NeedsARealShareOfAnyKindOfRun) {
