@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """What gpugap fix saves, and that it does no harm.
 
-build compiles benchmarks/fixable. On a GPU node, saves tunes those programs and holds each saving to
-that of the change to its source; same runs the corpus bare and under the exact fixes; and cost times
-some of it in turns. The last two need corpus_study.py build.
+build compiles benchmarks/fixable. The rest is for a GPU node, after corpus_study.py build:
+saves tunes those programs, and holds each saving to that of the change to its source;
+same runs the corpus bare and under the exact fixes; cost times some of it in turns.
 """
 
 import argparse

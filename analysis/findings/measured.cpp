@@ -46,6 +46,12 @@ void drop_detours(std::map<std::string, Measured>& by_finding, const Run& varian
   });
 }
 
+bool helped(const Run& tried, const Run& before) {
+  // tune has run its doubtful tries again, and keeps none that alters the answer.
+  if (!is_tuned(tried) || tried.remedy.alters_answer) return beats(tried, before);
+  return tried.remedy.kept && tried.is_timed() && before.is_timed();
+}
+
 }  // namespace
 
 std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& all) {
@@ -56,11 +62,7 @@ std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& al
     if (before == nullptr || !(tried.is_timed() || is_tuned(tried))) continue;
     Measured& measured = by_finding[tried.remedy.finding];
     if (!tried.remedy.kept && !is_tuned(tried)) others[tried.remedy.finding].push_back(&tried);
-    // tune has run its doubtful tries again.
-    if (is_tuned(tried) && !tried.remedy.alters_answer
-            ? !(tried.remedy.kept && tried.is_timed() && before->is_timed())
-            : !beats(tried, *before))
-      continue;
+    if (!helped(tried, *before)) continue;
     const double saves_s = *before->wall_s - *tried.wall_s;
     const bool builds_on =
         tried.remedy.kept && measured.after != nullptr && measured.after->remedy.kept;

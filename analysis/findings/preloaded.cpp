@@ -60,11 +60,11 @@ Finding::Fix tried_fix(const Advice& offer, const Symptom& symptom, const Measur
     return in_the_source;
   }
   const Names lines = measured.after->details.get(facts::launch_lines).value_or(Names{""});
-  const Names callers = symptom.routine->details.get(facts::routine::callers).value_or(Names());
+  const Names functions = symptom.routine->details.get(facts::routine::callers).value_or(Names());
   Advice advice;
   advice.add_part({"Today, '" + lines.back() + "' gives the saving.", {fix}})
       .add(fmt::format("For good, change the source{}.",
-                       callers.empty() ? "" : ", in " + callers[0]))
+                       functions.empty() ? "" : ", in " + functions[0]))
       .append(in_the_source.advice);
   return {.advice = advice,
           .basis = Basis::measured,

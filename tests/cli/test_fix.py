@@ -1,4 +1,4 @@
-"""`gpugap fix` without a GPU: FFTW's plans for real, and the rest on a driver made of host memory."""
+"""`gpugap fix` without a GPU: on the real FFTW, and on a driver made of host memory."""
 
 import os
 import re

@@ -32,7 +32,7 @@ struct Block {
   CUcontext context;
 };
 
-void* reserve(std::size_t bytes, int sharing) {
+void* reserve(std::size_t bytes, int sharing) noexcept {
   return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1,
               0);
 }
@@ -44,7 +44,8 @@ std::map<CUdeviceptr, Block> blocks;
 unsigned long long last_id = 0;
 CUctx_st primary;
 bool is_capturing = false, is_capture_spoilt = false;
-thread_local std::vector<CUcontext> stack{nullptr};
+thread_local std::vector<CUcontext> stack{
+    nullptr};  // NOLINT(bugprone-throwing-static-initialization)
 
 template <class Work>
 CUresult locked(const Work& work) {

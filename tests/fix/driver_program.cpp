@@ -96,7 +96,8 @@ void mistakes_are_still_errors() {
   expect(cuMemFree(block + 512) == CUDA_ERROR_INVALID_VALUE);
   check(cuMemFree(block));
   expect(cuMemFree(block) == CUDA_ERROR_INVALID_VALUE);
-  expect(allocate(megabyte) != allocate(megabyte));
+  const CUdeviceptr next = allocate(megabyte);
+  expect(allocate(megabyte) != next);
   CUdeviceptr none = 0;
   expect(cuMemAlloc(&none, std::size_t{1} << 50U) == CUDA_ERROR_OUT_OF_MEMORY);
 }

@@ -200,7 +200,8 @@ Word make(Call& call) {
   const auto plan = find(call);
   if (!plan || plan->made || plan->is_hidden) return pass_on_unknown(call);
   PlanRequest request(call);
-  if ((plan->made = reuse(call, request, *plan))) {
+  plan->made = reuse(call, request, *plan);
+  if (plan->made) {
     if (request.work_bytes != nullptr) *request.work_bytes = plan->made->work_bytes;
     plan->loan.emplace(std::move(request));
     return CUFFT_SUCCESS;
