@@ -1,3 +1,5 @@
+#include "interpose/relocations.hpp"
+
 #include <elf.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -32,14 +34,30 @@ class LoadedObject {
   bool holds(const void* address) const { return segment_at(address, PT_LOAD) != nullptr; }
 
   void put_in_thunks() const {
-    for (Elf64_Rela& each : relocations(DT_JMPREL, DT_PLTRELSZ)) redirect(each);
-    // The relative ones come first, and have no names.
-    const std::span<Elf64_Rela> others = relocations(DT_RELA, DT_RELASZ);
-    for (Elf64_Rela& each : others.subspan(std::min(dynamic(DT_RELACOUNT), others.size())))
-      redirect(each);
+    for_each_named([this](Elf64_Rela& each) { redirect(each); });
+  }
+
+  bool has_slot_without_thunk(bool (*is_wanted)(std::string_view)) const {
+    bool has = false;
+    for_each_named([&](const Elf64_Rela& each) {
+      if (!is_wanted(names_ + symbols_[ELF64_R_SYM(each.r_info)].st_name)) return;
+      // A lazy slot with a thunk has had its relocation pointed elsewhere.
+      auto* const* slot = std::bit_cast<void**>(base_ + each.r_offset);
+      if (holds(slot) && *slot != nullptr && !is_thunk(*slot)) has = true;
+    });
+    return has;
   }
 
  private:
+  template <class Visit>
+  void for_each_named(const Visit& visit) const {
+    for (Elf64_Rela& each : relocations(DT_JMPREL, DT_PLTRELSZ)) visit(each);
+    // The relative ones come first, and have no names.
+    const std::span<Elf64_Rela> others = relocations(DT_RELA, DT_RELASZ);
+    for (Elf64_Rela& each : others.subspan(std::min(dynamic(DT_RELACOUNT), others.size())))
+      visit(each);
+  }
+
   const Elf64_Phdr* segment_at(const void* address, unsigned type) const {
     const auto found = std::ranges::find_if(segments_, [&](const Elf64_Phdr& each) {
       return each.p_type == type &&
@@ -131,6 +149,26 @@ void put_in_thunks(void* code) {
 [[gnu::constructor]] void put_thunks_into_all() { put_in_thunks(nullptr); }
 
 }  // namespace
+
+std::uint64_t objects_loaded() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* answer) {
+        *static_cast<std::uint64_t*>(answer) = info->dlpi_adds;
+        return 1;
+      },
+      &count);
+  return count + loads;
+}
+
+bool has_slot_without_thunk(bool (*is_wanted)(std::string_view)) {
+  return dl_iterate_phdr(
+             [](dl_phdr_info* info, std::size_t /*size*/, void* test) {
+               const auto wanted = reinterpret_cast<decltype(is_wanted)>(test);
+               return LoadedObject(*info).has_slot_without_thunk(wanted) ? 1 : 0;
+             },
+             reinterpret_cast<void*>(is_wanted)) != 0;
+}
 
 /// Each object calls this, for gprof's sake, after it is relocated and before its constructors run.
 /// Wrapping dlopen instead would change whose search path it uses.

@@ -19,6 +19,13 @@ void* look_up(const char* name, const void* address) {
   return function;
 }
 
+bool is_defined_beside(const char* name, const void* address) {
+  Dl_info object{};
+  Dl_info definer{};
+  return dladdr(address, &object) != 0 && dladdr(look_up(name, address), &definer) != 0 &&
+         object.dli_fbase == definer.dli_fbase;
+}
+
 void keep_loaded(const void* address) {
   static constinit std::atomic<const void*> last;
   const KeptErrno kept;

@@ -11,6 +11,9 @@ extern std::atomic<std::uint32_t> loads;
 /// In the object that holds `address`, or in one that this needs. Null if there is none.
 void* look_up(const char* name, const void* address);
 
+/// Whether the object that holds `address` itself exports that name.
+bool is_defined_beside(const char* name, const void* address);
+
 /// From now on, dlclose leaves the object that holds `address` where it is.
 void keep_loaded(const void* address);
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 from helpers import BUILD, GPUGAP, start
-from tracing import PROGRAMS
+from tracing import PROGRAMS, compile_c
 
 HOST_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "host_driver")}
 needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
@@ -18,6 +18,9 @@ POOL = {
     "unseen": "0 of 2 allocations reused a block; passed on: 1 made by other calls",
     "looked_up": "2 of 3 allocations reused a block",
     "shortage": "1 of 3 allocations reused a block; passed on: 1 over the bound",
+    "pages": "1 of 3 allocations reused a block",
+    "at_exit": "1 of 3 allocations reused a block; passed on: 1 over the bound",
+    "fork": "1 of 2 allocations reused a block",
     "neighbour": "0 of 2 allocations reused a block; passed on: 1 over the bound",
     "bound": "2 of 6 allocations reused a block; passed on: 2 over the bound",
     "ipc": "0 of 1 allocation reused a block; passed on: 1 for IPC or RDMA",
@@ -52,3 +55,27 @@ def account_of(name, *command, others="", **options):
     output, said = fixed(name + others, *command, **options)
     assert output == bare != ""
     return said[name]
+
+
+START = "void* context; cuInit(0); cuDevicePrimaryCtxRetain(&context, 0); cuCtxSetCurrent(context);"
+
+
+def driver_flags():
+    """For a C program that calls the driver, real or not, without declaring it."""
+    program("driver")
+    return ["-std=gnu11", "-w", BUILD / "host_driver" / "libcuda.so.1"]
+
+
+def short_while_loading(folder, **options):
+    """The thread that waits for the memory holds the loader's lock."""
+    plugin = f"""__attribute__((constructor)) void load() {{ {START}
+  long block, left, all;
+  cuMemGetInfo_v2(&left, &all);
+  cuMemAlloc_v2(&block, left / 5);
+  cuMemFree_v2(block);
+  printf("%d", cuMemAlloc_v2(&block, left / 10 * 9));
+}}"""
+    compile_c(folder, "plugin.so", plugin, "-shared", "-fPIC", *driver_flags())
+    main = '#include <dlfcn.h>\nint main() { return !dlopen("./plugin.so", RTLD_NOW); }'
+    done = fixed("pool", compile_c(folder, "app", main), cwd=folder, **options)
+    assert done == ("0", {"pool": "0 of 2 allocations reused a block"})

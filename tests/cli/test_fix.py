@@ -7,7 +7,18 @@ import signal
 import sys
 
 import pytest
-from fixing import COPIES, HOST_DRIVER, POOL, account_of, fixed, needs_two_cores, program
+from fixing import (
+    COPIES,
+    HOST_DRIVER,
+    POOL,
+    START,
+    account_of,
+    driver_flags,
+    fixed,
+    needs_two_cores,
+    program,
+    short_while_loading,
+)
 from helpers import GPUGAP, ROOT, gpugap, start
 from tracing import compile_c, mpirun
 
@@ -81,6 +92,70 @@ int main() {
     compile_c(tmp_path, "libowners.so", owners, "-shared", "-fPIC")
     app = compile_c(tmp_path, "app", main, "./libowners.so", "-lfftw3")
     assert fixed("plans", app, cwd=tmp_path) == ("0 2 0", {"plans": "1 of 3 plans reused"})
+
+
+RUNS_PLANS = """#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fftw3.h>
+double rows[2][8] __attribute__((aligned(64))) = {{1}, {2}};
+%s
+int main() {
+  void (*run)(fftw_plan) = %s;
+  for (int i = 0; i < 4; ++i) {
+    fftw_plan plan = fftw_plan_r2r_1d(8, rows[i & 1], rows[i & 1], FFTW_R2HC, FFTW_ESTIMATE);
+    run(plan);
+    fftw_destroy_plan(plan);
+  }
+  printf("%%g %%g", rows[0][0], rows[1][0]);
+}"""
+NEXT = 'dlsym(RTLD_NEXT, "fftw_execute")'
+
+
+@pytest.mark.parametrize(
+    ("definition", "function"),
+    [
+        ("", NEXT),
+        (f"void fftw_execute(fftw_plan p) {{ ((void (*)(void*)){NEXT})(p); }}", "fftw_execute"),
+        ("", 'dlsym(dlopen("./libbare.so", RTLD_NOW), "run")'),
+    ],
+    ids=["next", "own", "no_start_files"],
+)
+def test_a_plan_that_may_run_unseen_stays_with_its_arrays(tmp_path, definition, function):
+    bare = "void fftw_execute(void*); void run(void* plan) { fftw_execute(plan); }"
+    compile_c(tmp_path, "libbare.so", bare, "-shared", "-fPIC", "-nostartfiles")
+    app = compile_c(tmp_path, "app", RUNS_PLANS % (definition, function), "-lfftw3")
+    assert fixed("plans", app, cwd=tmp_path) == ("5 10", {"plans": "2 of 4 plans reused"})
+
+
+def test_a_program_s_functions_that_are_named_like_cufft_s(tmp_path):
+    cufft = """int lengths[9], handles;
+int cufftCreate(int* plan) { *plan = ++handles; return 0; }
+int cufftMakePlan1d(int p, int n, int t, int b, long* work) { lengths[p] = n; return *work = 0; }
+int cufftSetStream(int plan, void* stream) { return 0; }
+int cufftDestroy(int plan) { return lengths[plan] = 0; }
+int cufftExecC2C(int plan, int* in, int* out, int sign) { *out = lengths[plan]; return 0; }"""
+    own = """int cufftExecTwice(int count) { return 2 * count; }
+int cufftLength(int plan) { int n; cufftExecC2C(plan, &n, &n, 1); return n; }
+int cufft_free(int plan) { return cufftDestroy(plan); }"""
+    main = f"""int main() {{ {START}
+  for (int turn = 0, plan; turn < 3; ++turn) {{
+    long work;
+    cufftCreate(&plan);
+    cufftMakePlan1d(plan, 64, 0x29, 1, &work);
+    printf("%d %d ", cufftExecTwice(turn + 1), cufftLength(plan));
+    cufft_free(plan);
+  }}
+}}"""
+    flags = driver_flags()
+    compile_c(tmp_path, "libcufft.so", cufft, "-shared", "-fPIC")
+    compile_c(tmp_path, "libown.so", own, "-shared", "-fPIC", *flags, "./libcufft.so")
+    app = compile_c(tmp_path, "app", main, *flags, "./libown.so", "./libcufft.so")
+    done = fixed("plans", app, cwd=tmp_path, env=HOST_DRIVER)
+    assert done == ("2 64 4 64 6 64 ", {"plans": "2 of 3 plans reused"})
+
+
+def test_memory_comes_back_while_a_library_is_being_loaded(tmp_path):
+    short_while_loading(tmp_path, env=HOST_DRIVER)
 
 
 def test_dlsym_still_goes_by_its_caller(tmp_path):

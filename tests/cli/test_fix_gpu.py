@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from fixing import COPIES, POOL, account_of, fixed, program
+from fixing import COPIES, POOL, account_of, fixed, program, short_while_loading
 from helpers import start
 from test_gpu import pytestmark  # noqa: F401
 
@@ -19,6 +19,10 @@ KEPT = r"\d+ of \d+ allocations? reused a block"
 def test_through_the_driver(name, scenario, said):
     account = account_of(name, program("driver"), scenario, others=",pool,plans,copies")
     assert re.fullmatch(said, account)
+
+
+def test_memory_comes_back_while_a_library_is_being_loaded(tmp_path):
+    short_while_loading(tmp_path)
 
 
 @pytest.mark.parametrize(

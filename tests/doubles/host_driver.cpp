@@ -44,8 +44,9 @@ std::map<CUdeviceptr, Block> blocks;
 unsigned long long last_id = 0;
 CUctx_st primary;
 bool is_capturing = false, is_capture_spoilt = false;
-thread_local std::vector<CUcontext> stack{
-    nullptr};  // NOLINT(bugprone-throwing-static-initialization)
+// Never destroyed, since a program may call in while it exits.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+thread_local auto& stack = *new std::vector<CUcontext>{nullptr};
 
 template <class Work>
 CUresult locked(const Work& work) {

@@ -156,6 +156,34 @@ void kept_memory_is_free_and_comes_back() {
   churn(15 * part);
 }
 
+void a_reused_block_takes_no_more_pages() {
+  start();
+  churn(130 * megabyte);
+  churn(128 * megabyte);
+  churn(128 * megabyte - 4096);
+}
+
+void memory_comes_back_during_exit() {
+  start();
+  check(std::atexit([] { churn(15 * sixteenth()); }));
+  churn(3 * sixteenth(), 2);
+}
+
+void a_child_gets_nothing_that_is_kept() {
+  start();
+  churn(megabyte);
+  const pid_t child = fork();
+  if (child == 0) {
+    CUdeviceptr block = 0;
+    cuMemAlloc(&block, megabyte);
+    std::exit(0);
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  check(status);
+  churn(megabyte);
+}
+
 /// Another process, which has freed a block, and then sleeps.
 pid_t start_neighbour() {
   std::array<int, 2> ready{};
@@ -324,6 +352,9 @@ int main(int argc, char** argv) {
                        {"looked_up", functions_are_looked_up<CUDA_VERSION>},
                        {"later_release", functions_are_looked_up<2 * CUDA_VERSION>},
                        {"shortage", kept_memory_is_free_and_comes_back},
+                       {"pages", a_reused_block_takes_no_more_pages},
+                       {"at_exit", memory_comes_back_during_exit},
+                       {"fork", a_child_gets_nothing_that_is_kept},
                        {"neighbour", a_sleeping_neighbour_gives_back},
                        {"bound", neighbours_share_the_bound},
                        {"ipc", an_exported_block_is_really_freed},

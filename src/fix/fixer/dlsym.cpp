@@ -4,13 +4,15 @@
 
 #include <bit>
 
+#include "fixer/fftw_bypass.hpp"
 #include "fixer/hook.hpp"
 
 namespace gpugap::fix {
 namespace {
 
 [[gnu::noinline]] void* find_hooked(void* handle, const char* name, const void* caller) {
-  if (hook_for(name) == nullptr) return nullptr;
+  if (handle == RTLD_NEXT) fftw_bypass::note_handed_out(name);
+  if (handle == RTLD_NEXT || hook_for(name) == nullptr) return nullptr;
   void* function = dlsym(handle, name);
   // The default is also what the caller itself needs, if that was loaded by dlopen.
   if (function == nullptr && handle == RTLD_DEFAULT) function = interpose::look_up(name, caller);
@@ -18,12 +20,10 @@ namespace {
 }
 
 // dlsym goes by its return address, so the real call must be a jump. Whoever asks for the next
-// function of a name stands in for it too, and is called through a hook already.
+// function of a name mostly stands in for it too, and is called through a hook already.
 void* look_up(void* handle, const char* name, double a, double b, double c, double d, double e,
               double f, double g, double bound) {
-  if (handle != RTLD_NEXT) {
-    if (void* function = find_hooked(handle, name, __builtin_return_address(0))) return function;
-  }
+  if (void* function = find_hooked(handle, name, __builtin_return_address(0))) return function;
   void* real = std::bit_cast<const interpose::Binding*>(bound)->target.load();
   return reinterpret_cast<decltype(&look_up)>(real)(handle, name, a, b, c, d, e, f, g, bound);
 }

@@ -3,6 +3,7 @@
 #include <shared_mutex>
 #include <unordered_map>
 
+#include "fixer/fftw_bypass.hpp"
 #include "fixer/plan_request.hpp"
 
 // Keeps FFTW's plans. They are really destroyed only within the program's own calls of the planner,
@@ -12,23 +13,25 @@ namespace {
 
 constexpr std::size_t most_plans = 64;
 /// A plan's tables grow with its longest side.
-constexpr std::int64_t most_points = 1 << 22;
+constexpr std::int64_t most_points = 1 << 20;
 
 using Destroy = void(Word);
 using Execute = void(Word, Word, Word);
 
 /// Each has a library and a planner of its own.
 struct Precision {
-  Symbol destroy, alignment_of, execute_dft, execute_r2c, execute_c2r, execute_r2r;
+  Symbol destroy, alignment_of, execute, execute_dft, execute_r2c, execute_c2r, execute_r2r;
   std::atomic<int> threads = 1;
   std::atomic<bool> has_threads = false;
 };
 constinit Precision fp64{Symbol("fftw_destroy_plan"),    Symbol("fftw_alignment_of"),
-                         Symbol("fftw_execute_dft"),     Symbol("fftw_execute_dft_r2c"),
-                         Symbol("fftw_execute_dft_c2r"), Symbol("fftw_execute_r2r")};
+                         Symbol("fftw_execute"),         Symbol("fftw_execute_dft"),
+                         Symbol("fftw_execute_dft_r2c"), Symbol("fftw_execute_dft_c2r"),
+                         Symbol("fftw_execute_r2r")};
 constinit Precision fp32{Symbol("fftwf_destroy_plan"),    Symbol("fftwf_alignment_of"),
-                         Symbol("fftwf_execute_dft"),     Symbol("fftwf_execute_dft_r2c"),
-                         Symbol("fftwf_execute_dft_c2r"), Symbol("fftwf_execute_r2r")};
+                         Symbol("fftwf_execute"),         Symbol("fftwf_execute_dft"),
+                         Symbol("fftwf_execute_dft_r2c"), Symbol("fftwf_execute_dft_c2r"),
+                         Symbol("fftwf_execute_r2r")};
 
 struct Plan {
   Word handle;
@@ -84,6 +87,8 @@ Key key_of(const Call& call, const PlanRequest& request) {
              {reinterpret_cast<Word>(call.sibling<Destroy>(precision.destroy)),
               static_cast<Word>(precision.threads), request.input % widest_vector,
               request.output % widest_vector, request.input == request.output ? 1U : 0U});
+  if (fftw_bypass::is_possible(call, precision.execute))
+    key.insert(key.end(), {request.input, request.output});
   return key;
 }
 

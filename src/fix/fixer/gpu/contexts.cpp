@@ -1,5 +1,6 @@
 #include "fixer/gpu/contexts.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -11,7 +12,14 @@
 namespace gpugap::fix {
 namespace {
 
+/// CUDA does not work in the child of a process that has used it, and locks may be held for good.
+constinit std::atomic<bool> is_forked = false;
+
 struct Known {
+  Known() {
+    pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  }
+
   std::mutex lock;
   std::list<Context> all;
   std::vector<Context*> alive;
@@ -44,6 +52,7 @@ std::unique_lock<std::recursive_timed_mutex> hold_endings() {
 Word create(Call& call) {
   const int status = static_cast<int>(retry_when_short(call));
   if (status != CUDA_SUCCESS) return status;
+  driver_function(0);  // Before the program has threads that might hold the loader's lock.
   Known& known = lasting<Known>();
   const std::lock_guard lock(known.lock);
   known.made.insert(*call.as<CUcontext*>(0));
@@ -51,6 +60,7 @@ Word create(Call& call) {
 }
 
 Word destroy(Call& call) {
+  if (is_forked) return call.pass_on();
   const auto held = hold_endings();
   const auto is_it = [&](const Context& each) { return each.handle == call.as<CUcontext>(0); };
   give_back(is_it);
@@ -64,7 +74,7 @@ Word destroy(Call& call) {
 
 /// Libraries retain and release at will, and only the last release ends the context.
 Word release(Call& call) {
-  if (Inside::is_in(Library::cufft)) return call.pass_on();
+  if (is_forked || Inside::is_in(Library::cufft)) return call.pass_on();
   const auto held = hold_endings();
   const Word result = call.pass_on();
   mark_ended(is_no_more);
@@ -126,7 +136,7 @@ const Hook* contexts::hook_for(std::string_view symbol) {
 const Context* current_context() {
   CUcontext handle = nullptr;
   unsigned long long id = 0;
-  if (!GPUGAP_DRIVER(cuCtxGetCurrent, &handle) || handle == nullptr ||
+  if (is_forked || !GPUGAP_DRIVER(cuCtxGetCurrent, &handle) || handle == nullptr ||
       !GPUGAP_DRIVER(cuCtxGetId, handle, &id))
     return nullptr;
   Known& known = lasting<Known>();
@@ -179,6 +189,7 @@ std::optional<Outcome> wait_for(const Context& context) {
 }
 
 void give_back(const Contexts& which) {
+  if (is_forked) return;
   const auto held = hold_endings();
   const RelaxedCapture relaxed;
   // Blocks before plans too, since a plan may have to wait for cuFFT.
@@ -186,7 +197,5 @@ void give_back(const Contexts& which) {
   cufft_plans::give_back(which);
   pool::give_back(which);
 }
-
-void give_back_no_more() { hold_endings().release(); }
 
 }  // namespace gpugap::fix

@@ -45,8 +45,6 @@ using Contexts = std::function<bool(const Context&)>;
 using GiveBack = void(const Contexts&);
 /// No context ends while this runs.
 void give_back(const Contexts& which);
-/// Holds up other threads' give_back() for good, as the libraries are about to shut down.
-void give_back_no_more();
 
 namespace contexts {
 const Hook* hook_for(std::string_view symbol);

@@ -169,6 +169,15 @@ Word pass_on_unknown(Call& call) {
   return status == CUFFT_SUCCESS ? call.pass_on() : status;
 }
 
+/// Programs name their own functions like cuFFT's, and those call cuFFT in turn.
+Word pass_on_other(Call& call) {
+  if (Inside::is_in(Library::cufft) || !find(call) ||
+      !interpose::is_defined_beside(call.binding->name.data(), call.sibling<void>(destroy_symbol)))
+    return call.pass_on();
+  const Inside inside(Library::cufft);
+  return pass_on_unknown(call);
+}
+
 int pass_to_lender(Call call, const Plan& plan) {
   if (plan.loan) call.words[0] = plan.made->handle.second;
   return call.status();
@@ -304,10 +313,15 @@ constexpr std::array hooks{known("cufftPlan1d", create_and_make, "-xix"),
                            known("cufftSetStream", set_stream),
                            known("cufftSetWorkArea", set_work_area),
                            known("cufftGetSize", get_size),
+                           known("cufftExecC2C", execute),
+                           known("cufftExecR2C", execute),
+                           known("cufftExecC2R", execute),
+                           known("cufftExecZ2Z", execute),
+                           known("cufftExecD2Z", execute),
+                           known("cufftExecZ2D", execute),
                            known("cufftXtExec", execute),
                            known("cufftDestroy", destroy)};
-constexpr Hook execution = known("cufftExec", execute);
-constexpr Hook any_other = known("cufft", pass_on_unknown);
+constexpr Hook any_other{"cufft", pass_on_other};
 
 }  // namespace
 
@@ -317,13 +331,15 @@ void give_back(const Contexts& which) {
 }
 
 const Hook* hook_for(std::string_view symbol) {
-  if (!symbol.starts_with("cufft") || !is_on(Fix::plans)) return nullptr;
+  const bool is_named_like_cufft =
+      symbol.starts_with("cufft") && symbol.size() > 5 && symbol[5] >= 'A' && symbol[5] <= 'Z';
+  if (!is_named_like_cufft || !is_on(Fix::plans)) return nullptr;
   for (const char* without_plan :
        {"cufftEstimate", "cufftGetVersion", "cufftGetProperty", "cufftXtFree"}) {
     if (symbol.starts_with(without_plan)) return nullptr;
   }
-  if (const Hook* hook = find_hook(hooks, symbol)) return hook;
-  return symbol.starts_with(execution.name) ? &execution : &any_other;
+  const Hook* hook = find_hook(hooks, symbol);
+  return hook == nullptr ? &any_other : hook;
 }
 
 }  // namespace gpugap::fix::cufft_plans

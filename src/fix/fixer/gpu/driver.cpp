@@ -4,12 +4,18 @@
 
 namespace gpugap::fix {
 
-void* driver_function(const char* name, std::atomic<void*>& known) {
-  if (known.load(std::memory_order_relaxed) == nullptr) {
-    if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) known = dlsym(driver, name);
+void* driver_function(std::size_t index) {
+  static constinit std::array<std::atomic<void*>, driver_names.size()> functions{};
+  static constinit std::atomic<bool> are_known = false;
+  if (!are_known) {
+    if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
+      for (std::size_t i = 0; i < functions.size(); ++i)
+        functions[i] = dlsym(driver, driver_names[i]);
+      are_known = true;
+    }
     dlerror();
   }
-  return known.load(std::memory_order_relaxed);
+  return functions[index];
 }
 
 const Hook* find_driver_hook(std::span<const Hook> hooks, std::string_view symbol) {

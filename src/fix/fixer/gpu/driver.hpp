@@ -4,10 +4,35 @@
 
 #include "fixer/hook.hpp"
 
+#define GPUGAP_QUOTED(name) #name
+/// cuda.h adds the function's version.
+#define GPUGAP_EXPORTED(name) GPUGAP_QUOTED(name)
+
 namespace gpugap::fix {
 
-/// The driver's own function, past any hook. Null if the program has not loaded the driver.
-void* driver_function(const char* name, std::atomic<void*>& known);
+/// All that the fixes call.
+inline constexpr std::array driver_names{
+    GPUGAP_EXPORTED(cuCtxGetCurrent),     GPUGAP_EXPORTED(cuCtxGetDevice),
+    GPUGAP_EXPORTED(cuCtxGetId),          GPUGAP_EXPORTED(cuCtxPopCurrent),
+    GPUGAP_EXPORTED(cuCtxPushCurrent),    GPUGAP_EXPORTED(cuCtxSynchronize),
+    GPUGAP_EXPORTED(cuDeviceGetUuid_v2),  GPUGAP_EXPORTED(cuDeviceTotalMem),
+    GPUGAP_EXPORTED(cuEventCreate),       GPUGAP_EXPORTED(cuEventRecord),
+    GPUGAP_EXPORTED(cuEventSynchronize),  GPUGAP_EXPORTED(cuMemFree),
+    GPUGAP_EXPORTED(cuMemFreeHost),       GPUGAP_EXPORTED(cuMemGetInfo),
+    GPUGAP_EXPORTED(cuMemHostAlloc),      GPUGAP_EXPORTED(cuMemcpyDtoHAsync),
+    GPUGAP_EXPORTED(cuMemcpyHtoDAsync),   GPUGAP_EXPORTED(cuPointerGetAttributes),
+    GPUGAP_EXPORTED(cuStreamIsCapturing), GPUGAP_EXPORTED(cuThreadExchangeStreamCaptureMode)};
+
+consteval std::size_t driver_index(std::string_view name) {
+  std::size_t index = 0;
+  while (driver_names.at(index) != name) ++index;
+  return index;
+}
+
+/// The driver's own function, past any hook. Null if the program has not loaded the driver. The
+/// first call looks all of them up: a fix's own threads must never need the loader's lock, since
+/// the thread that waits for them may be running a library's constructor.
+void* driver_function(std::size_t index);
 
 template <class... Parameters, class... Values>
 CUresult call_driver(CUresult (*function)(Parameters...), Values... values) {
@@ -38,11 +63,7 @@ class RelaxedCapture {
 
 }  // namespace gpugap::fix
 
-#define GPUGAP_QUOTED(name) #name
 /// Whether that call of the driver succeeds.
-#define GPUGAP_DRIVER(name, ...)                                   \
-  (call_driver([] {                                                \
-     static constinit std::atomic<void*> address_in_driver;        \
-     return reinterpret_cast<decltype(&(name))>(                   \
-         driver_function(GPUGAP_QUOTED(name), address_in_driver)); \
-   }() __VA_OPT__(, ) __VA_ARGS__) == CUDA_SUCCESS)
+#define GPUGAP_DRIVER(name, ...)                                    \
+  (call_driver(reinterpret_cast<decltype(&(name))>(driver_function( \
+       driver_index(GPUGAP_EXPORTED(name)))) __VA_OPT__(, ) __VA_ARGS__) == CUDA_SUCCESS)

@@ -24,10 +24,11 @@ struct Block {
   bool is_pinned() const { return kind != on_device; }
   bool exists() const { return !context->has_ended && Pointer(address).buffer == buffer; }
   ledger::Memory memory() const { return is_pinned() ? pinned_memory() : memory_of(*context); }
-  /// The driver gives large blocks whole pages.
+  /// The driver gives large blocks whole pages, and aligns small ones.
   std::size_t footprint() const {
     constexpr std::size_t page = 2 << 20;
-    return bytes > page / 2 ? (bytes + page - 1) / page * page : bytes;
+    const std::size_t unit = bytes > page / 2 ? page : 512;
+    return (bytes + unit - 1) / unit * unit;
   }
   Key key(std::size_t size) const { return {reinterpret_cast<Word>(context), kind, size}; }
 };
@@ -80,12 +81,13 @@ bool free_oldest(const Test& is_to_go) {
   return true;
 }
 
-/// A little larger will do, since the sizes of lists often wander from step to step.
+/// A little larger will do, since the sizes of lists often wander from step to step. But no block
+/// may take more memory than a fresh one would, since that cannot be given back.
 std::optional<Block> reuse(const Block& wanted) {
   Pool& pool = lasting<Pool>();
   std::unique_lock lock(pool.lock);
-  const auto block =
-      pool.kept.take(wanted.key(wanted.bytes), wanted.key(wanted.bytes + wanted.bytes / 64));
+  const std::size_t most = std::min(wanted.bytes + wanted.bytes / 64, wanted.footprint());
+  const auto block = pool.kept.take(wanted.key(wanted.bytes), wanted.key(most));
   if (!block) return block;
   pool.forget(*block);
   lock.unlock();

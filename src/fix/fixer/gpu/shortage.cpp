@@ -10,18 +10,21 @@
 namespace gpugap::fix {
 namespace {
 
+/// The libraries then shut down, and only the program's own threads may still call them.
+constinit std::atomic<bool> is_exiting = false;
+
 // In a thread of its own, since the program's may be waiting for the rank that is short.
 void* give_back_when_asked(void* /*nothing*/) {
   for (;;) {
     ledger::wait_for_shortage();
-    give_back([](const Context& /*any*/) { return true; });
+    give_back([](const Context& /*any*/) { return !is_exiting; });
   }
 }
 
 bool listen() {
-  static const pid_t process = getpid();
   std::atexit([] {
-    if (getpid() == process) give_back_no_more();
+    is_exiting = true;
+    give_back([](const Context& /*any*/) { return false; });  // It waits for the listener.
   });
   return start_own_thread(give_back_when_asked, nullptr).has_value();
 }
@@ -79,16 +82,23 @@ std::optional<Outcome> start_keeping(const ledger::Memory& memory, std::size_t b
 Word retry_when_short(Call& call) {
   const int status = call.status();
   if (status != CUDA_ERROR_OUT_OF_MEMORY) return status;
-  // Giving back waits for running kernels, and a process may be stopped.
+  if (is_exiting) pool::give_back([](const Context& /*any*/) { return true; });
+  // Giving back waits for running kernels, and a process may be stopped. That is waited for once.
+  static constinit std::atomic<std::size_t> stuck_bytes = 0;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   for (useconds_t pause = 1000;; pause = std::min(2 * pause, useconds_t{100'000})) {
-    const bool is_all_back = ledger::kept_bytes() == 0;
+    const std::size_t kept = ledger::kept_bytes();
+    const bool is_all_back = kept == 0 || kept == stuck_bytes;
     if (!is_all_back) {
       ledger::declare_shortage();
       usleep(pause);
     }
     if (call.status() == CUDA_SUCCESS) return CUDA_SUCCESS;
-    if (is_all_back || std::chrono::steady_clock::now() > deadline) return status;
+    if (is_all_back) return status;
+    if (std::chrono::steady_clock::now() > deadline) {
+      stuck_bytes = kept;
+      return status;
+    }
   }
 }
 
