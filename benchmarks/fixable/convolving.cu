@@ -9,7 +9,7 @@ constexpr auto algorithm = CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM;
 
 __global__ void fill(__half* values) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  values[i] = __half(float(i * 2654435761U >> 22U) / 1024 - 0.5F);
+  values[i] = __half(float(i * 2654435761U >> 22U) / 1023 - 0.5F);
 }
 
 __half* filled(std::size_t count) {

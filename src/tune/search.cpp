@@ -166,6 +166,18 @@ Run Search::checked_run(const Parameters& changes, double limit_s) {
   return run;
 }
 
+// A whole command's first run pays for cold caches, and any try would seem to gain on that.
+Run Search::measure_again(const Run& best) {
+  if (best.details.has(facts::cut_to)) return best;
+  Run again = checked_run(changes_.at(best.id), 2 * patience_s(best, runs_[0]));
+  if (!again.is_timed()) return best;
+  std::vector<double> samples = best.samples_s;
+  if (samples.empty()) samples.push_back(*best.wall_s);
+  samples.push_back(*again.wall_s);
+  take_samples(*std::ranges::find(runs_, best.id, &Run::id), samples);
+  return again;
+}
+
 Run Search::measure(const Run& named, const Run& best) {
   if (const Run* earlier = find_run(runs_, named.id)) {
     changes_[named.id] = named.parameters;
@@ -177,10 +189,12 @@ Run Search::measure(const Run& named, const Run& best) {
   Run run = checked_run(named.parameters, limit_s);
   bool is_better = has_time_to_try(best) ? gains(run, best, clear_gain) : beats(run, best);
   if (!is_better && has_time_to_try(best) && gains(run, best, least_gain)) {
-    const Run again = checked_run(named.parameters, limit_s);
-    is_better = gains(again, best, least_gain);
-    again.is_timed() ? take_samples(run, {*run.wall_s, *again.wall_s})
-                     : static_cast<void>(run = again);
+    if (const Run rival = measure_again(best); gains(run, rival, least_gain)) {
+      const Run again = checked_run(named.parameters, limit_s);
+      is_better = gains(again, best, least_gain) && gains(again, rival, least_gain);
+      again.is_timed() ? take_samples(run, {*run.wall_s, *again.wall_s})
+                       : static_cast<void>(run = again);
+    }
   }
   is_out_of_time_ = runner_.seconds_left() <= 0 && !run.is_timed();
   if (is_out_of_time_) return named;

@@ -24,6 +24,7 @@ class Search {
   void run_again_as_written(Run& first, Names& notes);
   std::vector<Remedy> propose(const Run& best);
   Run measure(const Run& named, const Run& best);
+  Run measure_again(const Run& best);
   Run checked_run(const Parameters& changes, double limit_s);
   bool has_time_to_try(const Run& best) const;
   void add_note(const std::string& note);

@@ -57,6 +57,16 @@ def test_a_gain_that_does_not_come_again_is_a_tie(folder):
     assert "slow_setting" not in by("id", written["findings"])
 
 
+def test_a_cold_first_run_makes_no_try_a_gain(folder):
+    warm = folder.parent / "is_warm"
+    script(
+        folder / "app",
+        f'mkdir {warm} 2>/dev/null && exec sleep 1.1; [ "$WAY" = a ] || exec sleep 1; sleep 0.2',
+    )
+    said = call(folder, "--try=WAY=a,b", *ALONE, "./app").stderr
+    assert "try 1, WAY b" in said and "kept" not in said
+
+
 def test_an_answer_is_checked_by_a_pattern_or_said_to_be_unchecked(folder):
     script(folder / "app", 'echo "pid $$"; echo "E = 0"; echo "E = $E" >&2; echo "E = $E"')
     words = ["--force", "--try=E=1.0D+02,100.00001,100.01,NaN", *ALONE, "./app"]
