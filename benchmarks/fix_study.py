@@ -45,9 +45,10 @@ def saves(names: Sequence[str]) -> None:
             )
         print(told, flush=True)
         written, *tries = runs_in(file)
-        fixed = min(
+        # The fix alone: later tries add other settings to it.
+        fixed = next(
             (run["wall_s"] for run in tries if "fix_" in run["name"] and run["wall_s"]),
-            default=written["wall_s"],
+            written["wall_s"],
         )
         mended = statistics.median(seconds_of([BINARIES / name, "mended"]) for _ in range(3))
         before = written["wall_s"]

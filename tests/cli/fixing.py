@@ -61,9 +61,9 @@ START = "void* context; cuInit(0); cuDevicePrimaryCtxRetain(&context, 0); cuCtxS
 
 
 def driver_flags():
-    """For a C program that calls the driver, real or not, without declaring it."""
+    """For a C program that calls the driver undeclared. By name, so the loader chooses which."""
     program("driver")
-    return ["-std=gnu11", "-w", BUILD / "host_driver" / "libcuda.so.1"]
+    return ["-std=gnu11", "-w", f"-L{BUILD}/host_driver", "-l:libcuda.so.1"]
 
 
 def short_while_loading(folder, **options):
@@ -78,4 +78,4 @@ def short_while_loading(folder, **options):
     compile_c(folder, "plugin.so", plugin, "-shared", "-fPIC", *driver_flags())
     main = '#include <dlfcn.h>\nint main() { return !dlopen("./plugin.so", RTLD_NOW); }'
     done = fixed("pool", compile_c(folder, "app", main), cwd=folder, **options)
-    assert done == ("0", {"pool": "0 of 2 allocations reused a block"})
+    assert done == ("0", {"pool": "0 of 2 allocations reused a block"}), done
