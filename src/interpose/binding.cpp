@@ -87,8 +87,8 @@ std::optional<Thunk> thunk_for(const StandIn& stand_in, void* target, void** laz
   const std::size_t index =
       std::ranges::find_if(used,
                            [&](const Binding& each) {
-                             return each.name_key == stand_in.name_key && each.symbol == stand_in.symbol &&
-                                    each.lazy_slot == lazy_slot &&
+                             return each.name_key == stand_in.name_key &&
+                                    each.symbol == stand_in.symbol && each.lazy_slot == lazy_slot &&
                                     (lazy_slot != nullptr || each.target == target);
                            }) -
       used.begin();

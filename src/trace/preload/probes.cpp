@@ -10,9 +10,9 @@
 #include <cstring>
 #include <new>
 
+#include "interpose/symbol.hpp"
 #include "preload/recorder.hpp"
 #include "preload/sample_signal.hpp"
-#include "interpose/symbol.hpp"
 
 // Gives each thread a probe, into which it copies its stack when the supervisor wants that. All
 // unwinding is the supervisor's, so nothing here takes a lock or follows an unchecked pointer.
