@@ -30,15 +30,31 @@ double median_error(const std::vector<double>& values) {
 
 double core_wait(const Run& run) { return run.details.get(facts::core_wait_s).value_or(0); }
 
+namespace {
+
+double scatter_between(const Run& fast, const Run& slow) {
+  // Neighbouring samples drift together, so many of them do not undo the spread.
+  const double scatter =
+      std::max(std::hypot(spread(fast.samples_s), spread(slow.samples_s)),
+               3 * std::hypot(median_error(fast.samples_s), median_error(slow.samples_s)));
+  // A few wild samples must not hide a gap that every one of them shows.
+  const bool lie_far_apart =
+      std::min(fast.samples_s.size(), slow.samples_s.size()) >= 3 &&
+      std::ranges::min(slow.samples_s) - core_wait(slow) > 2 * std::ranges::max(fast.samples_s);
+  if (!lie_far_apart) return scatter;
+  return std::min(scatter, (median(slow.samples_s) - core_wait(slow) - median(fast.samples_s)) / 2);
+}
+
+}  // namespace
+
 double noise_between(const Run& a, const Run& b) {
   // Two launches of one case differ by this much, however steady each is.
   constexpr double launch_to_launch = 0.03;
+  const Run& slow = a.wall_s > b.wall_s ? a : b;
+  const Run& fast = a.wall_s > b.wall_s ? b : a;
   // The slower one might have been that much faster, and the faster one only leads by more.
-  return core_wait(a.wall_s > b.wall_s ? a : b) +
-         std::max({launch_to_launch * std::min(a.wall_s.value_or(0), b.wall_s.value_or(0)),
-                   // Neighbouring samples drift together, so many of them do not undo the spread.
-                   std::hypot(spread(a.samples_s), spread(b.samples_s)),
-                   3 * std::hypot(median_error(a.samples_s), median_error(b.samples_s)),
+  return core_wait(slow) +
+         std::max({launch_to_launch * fast.wall_s.value_or(0), scatter_between(fast, slow),
                    a.resolution_s.value_or(0), b.resolution_s.value_or(0)});
 }
 

@@ -87,6 +87,19 @@ TEST(Compare, ADifferenceWithinTheNoiseIsATie) {
   EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::tie);
 }
 
+TEST(Compare, WildSamplesDoNotHideAGapThatEachOfThemShows) {
+  Runs runs{taking("cpu", Device::cpu, 0.25), taking("gpu", Device::gpu, 8.25)};
+  runs[0].samples_s = {0.24, 0.25, 0.27};
+  runs[1].samples_s = {5, 11.5, 4.3, 22.8};
+  runs[1].details.set(facts::core_wait_s, 3.4);
+  EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::slower);
+  runs[1].details.set(facts::core_wait_s, 4.0);
+  EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::tie);
+  runs[1].details.set(facts::core_wait_s, 0.0);
+  runs[1].samples_s[2] = 0.5;
+  EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::tie);
+}
+
 TEST(Compare, BetweenLaunchesOnlyTheGpusOwnWorkIsTakenToRepeat) {
   const auto outcome = [](Kind kind, double seconds, const char* file) {
     Runs runs;
