@@ -38,11 +38,11 @@ double scatter_between(const Run& fast, const Run& slow) {
       std::max(std::hypot(spread(fast.samples_s), spread(slow.samples_s)),
                3 * std::hypot(median_error(fast.samples_s), median_error(slow.samples_s)));
   // A few wild samples must not hide a gap that every one of them shows.
-  const bool lie_far_apart =
-      std::min(fast.samples_s.size(), slow.samples_s.size()) >= 3 &&
-      std::ranges::min(slow.samples_s) - core_wait(slow) > 2 * std::ranges::max(fast.samples_s);
-  if (!lie_far_apart) return scatter;
-  return std::min(scatter, (median(slow.samples_s) - core_wait(slow) - median(fast.samples_s)) / 2);
+  if (std::min(fast.samples_s.size(), slow.samples_s.size()) < 3) return scatter;
+  const double undisturbed_s = median(slow.samples_s) - core_wait(slow);
+  const bool lie_far_apart = std::min(std::ranges::min(slow.samples_s), undisturbed_s) >
+                             2 * std::ranges::max(fast.samples_s);
+  return lie_far_apart ? std::min(scatter, (undisturbed_s - median(fast.samples_s)) / 2) : scatter;
 }
 
 }  // namespace

@@ -13,9 +13,7 @@ def case(rest="", **keys):
 
 def test_the_shipped_matrix_runs_its_host_rows_without_a_gpu(job):
     text = (INPUTS / "transfer_32mb.toml").read_text()
-    runs = job.run(
-        text, "--set", "bytes=4 MB", "--set", "max_seconds=0.15", fake={"FAKE_GPU_UUIDS": ""}
-    )
+    runs = job.run(text, "--set", "bytes=4 MB", fake={"FAKE_GPU_UUIDS": ""})
     done = {id for id, run in runs.items() if run["verified"] and not run["remedy_of"]}
     pairs = itertools.product(MEMORIES[:2], repeat=2)
     assert done == {f"memcpy[from={a},to={b}]" for a, b in pairs} | {"heap_to_new_heap"}

@@ -91,9 +91,9 @@ TEST(Compare, WildSamplesDoNotHideAGapThatEachOfThemShows) {
   Runs runs{taking("cpu", Device::cpu, 0.25), taking("gpu", Device::gpu, 8.25)};
   runs[0].samples_s = {0.24, 0.25, 0.27};
   runs[1].samples_s = {5, 11.5, 4.3, 22.8};
-  runs[1].details.set(facts::core_wait_s, 3.4);
+  runs[1].details.set(facts::core_wait_s, 6.0);
   EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::slower);
-  runs[1].details.set(facts::core_wait_s, 4.0);
+  runs[1].details.set(facts::core_wait_s, 7.8);
   EXPECT_EQ(compare(runs[0], runs[1]).outcome, Outcome::tie);
   runs[1].details.set(facts::core_wait_s, 0.0);
   runs[1].samples_s[2] = 0.5;
