@@ -53,6 +53,7 @@ set(rules
   gpus_not_bound
   gpu_peers_hidden
   narrow_link
+  slow_network
   mpi_gpu_library_missing
   mpi_not_cuda_aware
 )

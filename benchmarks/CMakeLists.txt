@@ -5,6 +5,7 @@ function(gpugap_peer name)
 endfunction()
 
 gpugap_peer(timer_cost)
+gpugap_peer(mpi_loop_peer MPI::MPI_CXX)
 if(TARGET FFTW3::mpi)
   gpugap_peer(fftw_mpi_peer FFTW3::mpi MPI::MPI_CXX)
 endif()

@@ -19,6 +19,8 @@ PARTS = {
     "cpu_dense_peers": [],
     "dense_peers": ["a GPU", "PyTorch"],
     "memory_peers": ["a GPU", "PyTorch"],
+    "collective_peers": [],
+    "energy_peers": ["a GPU"],
     "replay_accuracy": ["pw.x"],
     "measuring_cost": [],
     "log_speed": [],

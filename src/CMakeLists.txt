@@ -1,5 +1,5 @@
 # workloads/NAME/, whose spec/ is plain data that the front end links without MPI or any back end.
-set(workloads fft planewave conv gemm reduce stream launch transfer)
+set(workloads fft planewave conv gemm reduce stream launch transfer collective)
 
 gpugap_library(support FOLDER support ALL_SOURCES
   PUBLIC fmt::fmt
@@ -15,12 +15,17 @@ endif()
 gpugap_library(process FOLDER process ALL_SOURCES
   PUBLIC gpugap_support)
 
+find_package(Threads REQUIRED)
+gpugap_library(sensors FOLDER sensors ALL_SOURCES
+  PUBLIC gpugap_results
+  PRIVATE gpugap_process Threads::Threads ${CMAKE_DL_LIBS})
+
 gpugap_library(search FOLDER search ALL_SOURCES
   PUBLIC gpugap_results)
 
 gpugap_library(tune FOLDER tune ALL_SOURCES
   PUBLIC gpugap_process gpugap_search
-  PRIVATE gpugap_fixes)
+  PRIVATE gpugap_fixes gpugap_sensors)
 
 gpugap_library(cases FOLDER cases ALL_SOURCES
   PUBLIC gpugap_search

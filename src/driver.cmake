@@ -4,7 +4,7 @@ gpugap_library(timing FOLDER timing ALL_SOURCES
   PUBLIC gpugap_results)
 
 gpugap_library(platform FOLDER platform ALL_SOURCES
-  PUBLIC gpugap_process gpugap_results
+  PUBLIC gpugap_process gpugap_sensors
   PRIVATE MPI::MPI_CXX OpenMP::OpenMP_CXX Hwloc::hwloc ${CMAKE_DL_LIBS})
 
 gpugap_library(kernels FOLDER kernels PUBLIC gpugap_support)
@@ -69,10 +69,14 @@ if(CUDNN_FOUND)
   gpugap_module(cudnn SOURCES common.cpp graph.cpp legacy.cpp PRIVATE CUDNN::cudnn)
 endif()
 
+gpugap_library(exchange FOLDER exchange ALL_SOURCES
+  PUBLIC gpugap_backends gpugap_platform
+  PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
 file(GLOB workload_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/workloads"
   workloads/workloads.cpp workloads/*/*.cpp)
 gpugap_library(workloads FOLDER workloads SOURCES ${workload_sources}
-  PUBLIC gpugap_specs gpugap_backends gpugap_platform
+  PUBLIC gpugap_specs gpugap_exchange
   PRIVATE OpenMP::OpenMP_CXX)
 gpugap_list(gpugap_workloads workload_list workloads/common/workload.hpp
   "std::unique_ptr<Workload> make_%(const Context&)" ${workloads})

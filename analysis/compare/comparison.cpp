@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "compare/drift.hpp"
+#include "compare/energy.hpp"
 #include "compare/matching.hpp"
 #include "compare/reference.hpp"
 #include "compare/stages.hpp"
@@ -214,6 +215,7 @@ Comparison compare(const Run& baseline, const Run& candidate) {
                     .scaled = at_length_of(baseline, candidate)};
   result.routines = compare_routines(result.scaled_baseline(), candidate);
   have_like_totals(baseline, candidate) ? compare_totals(result) : compare_iterations(result);
+  compare_energy(result);
   return result;
 }
 

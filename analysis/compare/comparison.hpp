@@ -37,6 +37,8 @@ struct Comparison {
   std::optional<CommonIterations> iterations;
   std::optional<PerStep> per_step;
   Count passes_to_repay;  ///< A faster candidate's longer set-up.
+  std::optional<double> energy_ratio;
+  std::string why_no_energy_ratio;  ///< Empty if neither run has an energy.
 
   RunView scaled;
   /// The baseline at the candidate's length, which the ratio, the gap and the losses are against.

@@ -7,6 +7,7 @@
 
 #include "cases/case_writer.hpp"
 #include "cases/run_list.hpp"
+#include "replay/messages.hpp"
 #include "results/facts.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -14,16 +15,6 @@
 
 namespace gpugap::calls {
 namespace {
-
-/// Calls that do the same work in the same way, such as a forward and an inverse transform.
-struct Shape {
-  const WorkloadSpec* spec;
-  Parameters keys;
-  bool on_gpu;
-  std::string name;
-  std::int64_t calls = 0;
-  double seconds = 0;
-};
 
 const WorkloadSpec* spec_for(const Routine& routine) {
   const Parameters& shape = routine.details.by_name();
@@ -56,6 +47,7 @@ std::vector<Shape> shapes_of(const Run& run) {
                        routine.details.get(facts::routine::separate_bias_s).value_or(0);
     }
   }
+  std::ranges::move(message_shapes_of(run), std::back_inserter(shapes));
   std::ranges::stable_sort(shapes, std::greater(), &Shape::seconds);
   return shapes;
 }
@@ -73,6 +65,18 @@ Parameters overrides_for(const WorkloadSpec& spec, const Names& assignments,
   return given;
 }
 
+/// The CPU's, and the GPU's.
+std::pair<const char*, const char*> variants_in_words(const Shape& shape) {
+  if (shape.on_gpu) return {"The same work on the host.", "As the program does it."};
+  if (shape.keys.contains("operation"))
+    return {"From host memory. A trace does not show where the program's buffers lie.",
+            "From device memory."};
+  return {
+      "The program's call, on all ranks of this launch. It goes to the library that gpugap was "
+      "built with, which may not be the program's.",
+      "The same work on a GPU, with its data kept there."};
+}
+
 /// Throws InputError if the workload cannot do this shape.
 std::string case_of(const Run& run, const Shape& shape, const std::string& about,
                     const Parameters& given) {
@@ -83,7 +87,7 @@ std::string case_of(const Run& run, const Shape& shape, const std::string& about
   for (const std::string& key : spec.work_keys()) gpu.erase(key);
   if (shape.keys.is("precision", "fp64") || shape.keys.is("precision", "fp32"))
     shared["precision"] = shape.keys.at("precision");
-  shared = shared.with(shape.keys.only({"layout"})).with(given);
+  shared = shared.with(shape.keys.only({"layout", "ranks"})).with(given);
   for (const auto& [key, value] : shared) {
     cpu.erase(key);
     gpu.erase(key);
@@ -95,21 +99,16 @@ std::string case_of(const Run& run, const Shape& shape, const std::string& about
     out.comment("A pass is a forward and an inverse transform, so two of the program's calls.");
   if (shape.keys.contains("bias") && !shape.keys.contains("fuse_bias"))
     out.comment("The bias is inferred from the addition that follows the convolution.");
+  for (const std::string& comment : shape.comments) out.comment(comment);
   out.parameters(spec, shared);
-  out.variant("cpu",
-              shape.on_gpu ? "The same work on the host."
-                           : "The program's call, on all ranks of this launch. It goes to the "
-                             "library that gpugap was built with, which may not be the program's.",
-              cpu);
-  out.variant("gpu",
-              shape.on_gpu ? "As the program does it."
-                           : "The same work on a GPU, with its data kept there.",
-              gpu);
+  const auto [of_cpu, of_gpu] = variants_in_words(shape);
+  out.variant("cpu", of_cpu, cpu);
+  out.variant("gpu", of_gpu, gpu);
   list_runs(parse_case(out.text(), "the replay of " + shape.name, workload_specs()));
   return out.text();
 }
 
-/// The costliest convolution, product and transform, and others that hold a real share.
+/// The costliest convolution, product, transform and exchange, and others that hold a real share.
 Replay write_cases(const Run& run, const Names& assignments) {
   constexpr std::size_t most_cases = 8;
   constexpr double real_share = 0.05;
@@ -130,11 +129,13 @@ Replay write_cases(const Run& run, const Names& assignments) {
       if (refusals.size() < most_cases) refusals.emplace_back(error.what());
     }
   }
+  std::ranges::move(messages_left_out(run, real_share * wall_s), std::back_inserter(refusals));
   if (cases.empty()) {
-    throw InputError(
-        refusals.empty()
-            ? run.id + ": the trace holds no convolution, matrix product or FFT with a known shape"
-            : run.id + ": no workload can do the trace's shapes; " + refusals[0]);
+    throw InputError(refusals.empty()
+                         ? run.id +
+                               ": the trace holds no convolution, matrix product, FFT or exchange "
+                               "with a known shape"
+                         : run.id + ": no workload can do the trace's shapes; " + refusals[0]);
   }
   for (const std::string& assignment : assignments) {
     if (!used.contains(assignment))

@@ -15,18 +15,6 @@ namespace {
 
 using Group = std::vector<const Run*>;
 
-std::string key_of(const Run& run, const char* key) {
-  const auto found = run.parameters.find(key);
-  return found == run.parameters.end() ? "" : to_label(found->second);
-}
-
-template <About about>
-std::string rate_of(const Details<about>& details, const Fact<about, double>& fact) {
-  const auto rate = details.get(fact);
-  if (!rate) return "-";
-  return *rate < 1000 ? fmt::format("{:.3g}", *rate) : fmt::format("{:.0f}", *rate);
-}
-
 std::string time_of(const Run& run, const RunFact<double>& fact) {
   const auto seconds = run.details.get(fact);
   return seconds ? format_seconds(*seconds) : "-";
@@ -36,19 +24,16 @@ double rate(const Run& run) { return run.details.get(facts::gb_per_s).value_or(0
 
 /// In the unit that the case probably used.
 std::string size_text(double bytes) {
-  const bool decimal = std::fmod(bytes, 1e6) == 0 && std::fmod(bytes, 0x1p20) != 0;
-  return decimal ? fmt::format("{:.0f} MB", bytes / 1e6) : format_bytes(bytes);
-}
-
-std::string size_of(const Run& run) {
-  const std::string each =
-      size_text(static_cast<double>(run.parameters.find_as<std::int64_t>("bytes").value_or(0)));
-  return key_of(run, "count") == "1" ? each : key_of(run, "count") + " x " + each;
+  if (std::fmod(bytes, 1e6) == 0 && std::fmod(bytes, 0x1p20) != 0)
+    return fmt::format("{:.0f} MB", bytes / 1e6);
+  if (std::fmod(bytes, 1e3) == 0 && std::fmod(bytes, 1024) != 0)
+    return fmt::format("{:.0f} kB", bytes / 1e3);
+  return format_bytes(bytes);
 }
 
 std::string beside_limit(const Run& run) {
-  return rate_of(run.details, facts::gb_per_s) + " of " +
-         rate_of(run.details, facts::limit_gb_per_s);
+  return rate_cell(run.details.get(facts::gb_per_s)) + " of " +
+         rate_cell(run.details.get(facts::limit_gb_per_s));
 }
 
 /// All that sets a transfer apart, but for its two ends and its size.
@@ -68,7 +53,7 @@ std::string route_of(const Run& run) { return key_of(run, "from") + " to " + key
 void add_matrices(Document& out, Group& rest) {
   std::map<Names, Group> groups;
   for (const Run* run : rest) {
-    if (!run->is_remedy()) groups[{size_of(*run), way_of(*run), run->name}].push_back(run);
+    if (!run->is_remedy()) groups[{size_in_calls(*run), way_of(*run), run->name}].push_back(run);
   }
   for (const auto& [label, group] : groups) {
     Names memories;
@@ -103,9 +88,9 @@ void add_list(Document& out, const Group& runs) {
   Document::Table table{.header = {"copy", "size", "way", "steady, of the limit", "one rank alone"},
                         .alignment = "lrlrr"};
   for (const Run* run : runs) {
-    table.rows.push_back({(run->is_remedy() ? "  " : "") + route_of(*run), size_of(*run),
+    table.rows.push_back({(run->is_remedy() ? "  " : "") + route_of(*run), size_in_calls(*run),
                           way_of(*run), beside_limit(*run),
-                          rate_of(run->details, facts::alone_gb_per_s)});
+                          rate_cell(run->details.get(facts::alone_gb_per_s))});
   }
   if (std::ranges::all_of(table.rows, [](const Names& row) { return row.back() == "-"; })) {
     table.header.pop_back();
@@ -144,9 +129,9 @@ void add_stages(Document& out, const Group& runs) {
   for (const auto& [label, run] : chosen) {
     const std::string size = size_text(run->details.get(facts::call_bytes).value_or(0));
     fits.rows.push_back({label[0], label[1], time_of(*run, facts::latency_s),
-                         rate_of(run->details, facts::bandwidth_gb_per_s), size,
+                         rate_cell(run->details.get(facts::bandwidth_gb_per_s)), size,
                          time_of(*run, facts::first_copy_s),
-                         rate_of(run->details, facts::first_copy_gb_per_s)});
+                         rate_cell(run->details.get(facts::first_copy_gb_per_s))});
     stages.emplace(Names{key_of(*run, "to"), size},
                    Names{key_of(*run, "to"), size, time_of(*run, facts::allocate_s),
                          time_of(*run, facts::first_touch_s), time_of(*run, facts::register_s)});
@@ -166,7 +151,7 @@ void add_fastest_way(Document& out, const Group& runs) {
     const bool ordinary =
         !run->parameters.is("to", "pinned") && !run->parameters.is("to", "device");
     if (run->parameters.is("from", "device") && ordinary && run->ranks == 1)
-      by_size[size_of(*run)].push_back(run);
+      by_size[size_in_calls(*run)].push_back(run);
   }
   if (by_size.size() != 1 || by_size.begin()->second.size() < 2) return;
   const Run& best = **std::ranges::max_element(by_size.begin()->second, {},
@@ -206,15 +191,32 @@ void add_streams(Document& out, const Group& runs) {
     for (const std::string& step : steps)
       row.push_back(run->routine(step) == nullptr
                         ? "-"
-                        : rate_of(run->routine(step)->details, facts::routine::gb_per_s));
-    row.insert(row.end(), {rate_of(run->details, facts::gb_per_s),
-                           rate_of(run->details, facts::limit_gb_per_s)});
+                        : rate_cell(run->routine(step)->details.get(facts::routine::gb_per_s)));
+    row.insert(row.end(), {rate_cell(run->details.get(facts::gb_per_s)),
+                           rate_cell(run->details.get(facts::limit_gb_per_s))});
   }
   out.heading("Memory bandwidth in GB/s; arrays that fit a cache can pass the limit", true);
   out.blocks.emplace_back(std::move(table));
 }
 
 }  // namespace
+
+std::string key_of(const Run& run, const char* key) {
+  const auto found = run.parameters.find(key);
+  return found == run.parameters.end() ? "" : to_label(found->second);
+}
+
+std::string rate_cell(std::optional<double> rate) {
+  if (!rate) return "-";
+  if (*rate < 0.001) return fmt::format("{:.5f}", *rate);
+  return *rate < 1000 ? fmt::format("{:.3g}", *rate) : fmt::format("{:.0f}", *rate);
+}
+
+std::string size_in_calls(const Run& run) {
+  const std::string each =
+      size_text(static_cast<double>(run.parameters.find_as<std::int64_t>("bytes").value_or(0)));
+  return key_of(run, "count") == "1" ? each : key_of(run, "count") + " x " + each;
+}
 
 void add_bandwidths(Document& out, const Runs& runs) {
   std::map<std::string, Group> by_program;

@@ -1,4 +1,5 @@
 #include "report/csv_fields.hpp"
+#include "report/energy_notes.hpp"
 #include "report/formats.hpp"
 #include "report/libraries.hpp"
 #include "support/text.hpp"
@@ -48,6 +49,8 @@ std::string runs_to_csv(const Analysis& analysis) {
     };
     add("total", {.name = run.name, .wall_s = run.wall_s}, blank, std::nullopt, run.reason);
     add("diagnosis", {}, blank, std::nullopt, sentences_of(analysis.of(run).answer));
+    if (const std::string energy = energy_in_words(run); !energy.empty())
+      add("energy", {}, blank, std::nullopt, energy);
     for (const Routine& routine : run.routines)
       add("routine", routine, name_of(routine.kind), std::nullopt, blank);
     for (const Finding& finding : analysis.of(run).findings) {
@@ -76,6 +79,8 @@ std::string analysis_to_csv(const Analysis& analysis) {
     add("diagnosis", {}, sentences_of(verdict.answer));
     if (const std::string libraries = libraries_in(verdict); !libraries.empty())
       add("libraries", {}, libraries);
+    if (const std::string energy = energy_in_words(verdict); !energy.empty())
+      add("energy", {}, energy);
     for (const Loss& row : verdict.attribution) add("attribution", row, blank);
     for (const Loss& row : verdict.routines) add("routine", row, blank);
     for (const Finding& finding : verdict.findings) {

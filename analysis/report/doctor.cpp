@@ -56,11 +56,16 @@ std::string as_json(const LaunchAnalysis& analysis, const std::vector<BuildOptio
   out["cpu"] = known_if(!survey.cpu_model.empty(), survey.cpu_model);
   out["nvml"] = survey.has_nvml;
   out["no_gpu_reason"] = known_if(!survey.why_no_gpu.empty(), survey.why_no_gpu);
-  for (const char* list : {"ranks", "gpus", "findings"}) out[list] = Json::array();
+  for (const char* list : {"ranks", "gpus", "network", "findings"}) out[list] = Json::array();
   for (std::size_t i = 0; i < survey.ranks.size(); ++i)
     out["ranks"].push_back(rank_json(survey.ranks[i], i));
   for (const auto& [uuid, check] : survey.links)
     out["gpus"].push_back(gpu_json(survey.first_user_of(uuid), check));
+  for (const auto& [node, check] : survey.network) {
+    out["network"].push_back({{"host", survey.ranks.at(node).host},
+                              {"latency_s", check.small_s},
+                              {"gb_per_s", check.bytes_per_second() / 1e9}});
+  }
   for (const LaunchFinding& each : analysis.findings) {
     out["findings"].push_back({{"id", each.id},
                                {"severity", each.is_problem ? "problem" : "note"},
@@ -125,6 +130,17 @@ void add_tables(Document& out, const LaunchSurvey& survey) {
   out.blocks.emplace_back(std::move(gpus));
 }
 
+void add_network(Document& out, const LaunchSurvey& survey) {
+  if (survey.network.empty()) return;
+  Document::Table nodes{.header = {"host", "latency", "GB/s each way"}, .alignment = "lrr"};
+  for (const auto& [node, check] : survey.network)
+    nodes.rows.push_back({survey.ranks.at(node).host, format_seconds(check.small_s),
+                          fmt::format("{:.3g}", check.bytes_per_second() / 1e9)});
+  out.heading("Between nodes, by MPI from one rank's host memory, with each node's best partner",
+              true);
+  out.blocks.emplace_back(std::move(nodes));
+}
+
 }  // namespace
 
 std::string format_doctor(const LaunchAnalysis& analysis, const std::vector<BuildOption>& options,
@@ -139,6 +155,7 @@ std::string format_doctor(const LaunchAnalysis& analysis, const std::vector<Buil
                       (survey.mpi.takes_device_pointers ? ", CUDA-aware" : ", not CUDA-aware"));
   if (!survey.why_no_gpu.empty()) out.note("GPU", survey.why_no_gpu);
   add_tables(out, survey);
+  add_network(out, survey);
   Document::Table build{.header = {"part", "built", ""}, .alignment = "lll"};
   for (const BuildOption& option : options)
     build.rows.push_back({option.name, option.on ? "yes" : "no", option.detail});

@@ -1,6 +1,7 @@
 #include "report/formats.hpp"
 
 #include "report/bandwidth_sections.hpp"
+#include "report/collective_sections.hpp"
 #include "report/sections.hpp"
 
 namespace gpugap {
@@ -22,6 +23,7 @@ std::string format_runs(const Analysis& analysis, const std::string& format, Det
   Document out = opening_with(analysis.gaps);
   out.append(describe_runs(analysis, format == "markdown" ? Detail::full : detail));
   add_bandwidths(out, analysis.runs);
+  add_collectives(out, analysis);
   return (format == "markdown" ? to_markdown : to_text)(out);
 }
 
@@ -30,6 +32,7 @@ std::string format_analysis(const Analysis& analysis, const std::string& format,
   if (format == "csv") return analysis_to_csv(analysis);
   Document out = opening_with(analysis.gaps);
   add_bandwidths(out, analysis.runs);
+  add_collectives(out, analysis);
   // A lone verdict is the answer, and comes first. Of many, the scaling is the summary.
   const bool scaling_leads = analysis.verdicts.size() != 1;
   if (scaling_leads) add_scaling(out, analysis);

@@ -1,6 +1,8 @@
+#include "report/energy_notes.hpp"
 #include "report/formats.hpp"
 #include "report/json_values.hpp"
 #include "report/libraries.hpp"
+#include "results/energy.hpp"
 #include "results/facts.hpp"
 #include "results/tuning_facts.hpp"
 
@@ -52,9 +54,13 @@ Json routine_json(const Routine& routine) {
 }
 
 Json resources_json(const Run& run) {
-  return {{"nodes", json_of(run.nodes)},     {"ranks", json_of(run.ranks)},
-          {"threads", json_of(run.threads)}, {"cores", json_of(run.cores)},
-          {"gpus", json_of(run.gpus)},       {"node_hours", json_of(node_hours(run))}};
+  return {{"nodes", json_of(run.nodes)},
+          {"ranks", json_of(run.ranks)},
+          {"threads", json_of(run.threads)},
+          {"cores", json_of(run.cores)},
+          {"gpus", json_of(run.gpus)},
+          {"node_hours", json_of(node_hours(run))},
+          {"energy_j", run.is_timed() ? json_of(run.details.get(facts::energy_j)) : Json()}};
 }
 
 Json ranks_json(const Run& run, const std::vector<double>& busy) {
@@ -158,6 +164,8 @@ Json verdict_json(const Verdict& verdict, const Diagnosis& candidate) {
           {"candidate_resources", resources_json(*verdict.candidate)},
           {"baseline_libraries", json_of(libraries_of(*verdict.baseline))},
           {"candidate_libraries", json_of(libraries_of(*verdict.candidate))},
+          {"energy_ratio", json_of(verdict.energy_ratio)},
+          {"energy_note", or_null(energy_in_words(verdict))},
           {"passes_to_repay", json_of(verdict.passes_to_repay)},
           {"more_calls_s", json_of(verdict.more_calls_s)},
           {"slower_calls_s",

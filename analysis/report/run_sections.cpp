@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/answer_sections.hpp"
+#include "report/energy_notes.hpp"
 #include "report/libraries.hpp"
 #include "report/routine_table.hpp"
 #include "report/sections.hpp"
@@ -92,6 +93,11 @@ std::string ratio_cell(double ratio) {
   return ratio < 100 ? fmt::format("{:.3g}x", ratio) : fmt::format("{:.0f}x", ratio);
 }
 
+std::string outcome_cell(Outcome outcome, std::optional<double> ratio) {
+  if (!ratio || (outcome != Outcome::slower && outcome != Outcome::faster)) return name_of(outcome);
+  return fmt::format("{:.2f}x {}", std::max(*ratio, 1 / *ratio), name_of(outcome));
+}
+
 std::string resources_of(const Run& run) {
   const bool gpu = run.device == Device::gpu;
   Names parts{gpu ? "GPU" : "CPU"};
@@ -114,6 +120,8 @@ std::string resources_of(const Run& run) {
       exchange && (run.routine("exchange") != nullptr || run.routine("wait") != nullptr)) {
     parts.push_back("exchange " + *exchange);
   }
+  if (const auto transport = run.parameters.find_as<std::string>("transport"); transport && gpu)
+    parts.push_back("transport " + *transport);
   if (const auto hours = node_hours(run); hours >= 0.001 && !run.is_loop())
     parts.push_back(fmt::format("{:.3g} node-hours", *hours));
   return join(parts, ", ") + (unknown.empty() ? "" : "; " + join(unknown, ", ") + " not known");
@@ -198,6 +206,7 @@ void add_run_notes(Document& out, const Run& run, const Analysis& analysis) {
   if (!run.parameters.empty()) out.note("parameters", spaced_parameters(run));
   if (!run.note.empty()) out.note("note", run.note);
   add_timing_notes(out, run);
+  if (const std::string energy = energy_in_words(run); !energy.empty()) out.note("energy", energy);
   add_trace_notes(out, run);
   add_method(out, run);
   for (const std::string& remark : analysis.of(run).remarks)

@@ -45,13 +45,6 @@ std::string amount(const Scaling& series, std::int64_t count) {
   return counted(count, series.unit == ScalingUnit::nodes ? "node" : (gpus ? "GPU" : "core"));
 }
 
-std::string against_cpu(const Scaling::Point& point) {
-  if (!point.ratio) return "-";
-  if (point.outcome == Outcome::tie) return "tie";
-  const double ratio = *point.ratio;
-  return fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), name_of(point.outcome));
-}
-
 /// The sizes of a weak series, or the length of logs.
 Names keys_that_grow(const Scaling& series) {
   const Run& first = *series.points[0].run;
@@ -86,7 +79,7 @@ void add_series(Document& out, const Scaling& series, const Charges& charges) {
               fmt::format("{:.2f}x", point.speedup),
               fmt::format("{:.0f}%", 100 * point.efficiency)};
     add_cost_cells(row, run, charges);
-    if (gpu) row.push_back(against_cpu(point));
+    if (gpu) row.push_back(point.ratio ? outcome_cell(point.outcome, point.ratio) : "-");
     if (!grown.empty()) row.push_back(run.parameters.only(grown).label());
     table.rows.push_back(std::move(row));
   }

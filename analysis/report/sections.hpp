@@ -24,6 +24,8 @@ std::string cell(const Count& count);
 std::string time_cell(const Seconds& seconds);
 /// "0.25x", "1234x", and never with an exponent.
 std::string ratio_cell(double ratio);
+/// "2.00x slower", "tie".
+std::string outcome_cell(Outcome outcome, std::optional<double> ratio);
 /// "GPU, 1 node, 4 ranks x 8 threads, 32 cores, 4 GPUs".
 std::string resources_of(const Run& run);
 /// The library's method and kernels, and the rates beside the device's limits, where they are

@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "report/energy_notes.hpp"
 #include "report/sections.hpp"
+#include "results/energy.hpp"
 #include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "results/tuning_facts.hpp"
@@ -48,6 +50,8 @@ Names try_row(const Run& tried, const Run& original, const Analysis& analysis) {
     row[3] = figure(node_hours(tried));
     if (row.size() > 4) row[4] = figure(analysis.charges.cost(tried));
   }
+  if (const auto parts = original.details.get(facts::energy_parts))
+    row.push_back(tried.details.get(facts::energy_parts) == parts ? energy_cell(tried) : "-");
   row.push_back(tried.is_remedy() ? outcome_of(tried, before) : "");
   return row;
 }
@@ -59,6 +63,7 @@ void add_table_of_tries(Document& out, const Run& run, const Analysis& analysis)
       .header = {"try", has_steps ? "per " + step : "time", "speed", "node-hours"}};
   if (analysis.charges.cost(run))
     table.header.push_back(analysis.charges.unit.empty() ? "cost" : analysis.charges.unit);
+  if (run.details.has(facts::energy_parts)) table.header.emplace_back("energy");
   table.alignment = "l" + std::string(table.header.size() - 1, 'r') + "l";
   table.header.emplace_back("outcome");
   table.rows.push_back(try_row(run, run, analysis));
@@ -92,6 +97,11 @@ void add_tries(Document& out, const Run& run, const Analysis& analysis) {
   const auto cut = run.details.get(facts::cut_to);
   out.note("timed", cut ? "Only " + *cut + ", without the start-up." : "The whole command.");
   out.note("check", what_was_checked(run));
+  if (run.details.has(facts::energy_parts)) {
+    out.note("energy",
+             fmt::format("Of one whole try{}, counting {}.{}", cut ? ", with its start-up" : "",
+                         energy_parts_of(run), energy_caveats(run)));
+  }
   for (const std::string& note : run.details.get(facts::tuning_notes).value_or(Names()))
     out.note("note", note);
   add_table_of_tries(out, run, analysis);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "report/answer_sections.hpp"
+#include "report/energy_notes.hpp"
 #include "report/libraries.hpp"
 #include "report/loss_tables.hpp"
 #include "report/sections.hpp"
@@ -45,12 +46,11 @@ Names overview_row(const Verdict& verdict, bool sweep) {
     return sweep && run.id.ends_with(suffix) ? run.id.substr(0, run.id.size() - suffix.size())
                                              : run.id;
   };
-  const bool decided = verdict.outcome == Outcome::slower || verdict.outcome == Outcome::faster;
   return {name(*verdict.candidate),
           cell(verdict.candidate->wall_s),
           name(*verdict.baseline),
           cell(verdict.scaled_baseline().wall_s) + (verdict.per_step ? " (scaled)" : ""),
-          (decided ? factor(*verdict.ratio) : name_of(verdict.outcome)) +
+          outcome_cell(verdict.outcome, verdict.ratio) +
               (verdict.matched == false ? ", other work" : ""),
           verdict.findings.empty() ? "" : verdict.findings[0].id};
 }
@@ -169,6 +169,8 @@ void add_verdict_notes(Document& out, const Verdict& verdict, const Analysis& an
   for (const std::string& gap : base.details.get(facts::unseen).value_or(Names()))
     out.note("not seen", "In the baseline: " + gap);
   add_cost(out, verdict, analysis.charges);
+  if (const std::string energy = energy_in_words(verdict); !energy.empty())
+    out.note("energy", energy);
   if (base.setup_s && candidate.setup_s) {
     out.note("set-up",
              fmt::format("{} against {}{}", cell(candidate.setup_s), cell(base.setup_s),
@@ -226,7 +228,7 @@ void add_overview(Document& out, const Analysis& analysis) {
     table.alignment.insert(0, "l");
   }
   for (const Verdict& verdict : analysis.verdicts) {
-    // Transfers have tables of their own.
+    // Transfers and collectives have tables of their own.
     if (verdict.candidate->details.has(facts::work_kind) && verdict.findings.empty()) continue;
     Names row = overview_row(verdict, sweep);
     if (sweep)
@@ -274,6 +276,7 @@ void add_uncompared(Document& out, const Analysis& analysis) {
   for (const Run& run : analysis.runs) {
     if (run.is_remedy() || compared.contains(&run) || is_tuned_job(run)) continue;
 
+    if (run.details.has(facts::call_latency_s)) continue;  // It stands in a table already.
     if (run.is_timed()) {
       const char* why = run.made_no_steps() ? "it made no steps" : "no other run did this work";
       table.rows.push_back({run.id, cell(run.wall_s) + "; " + why});

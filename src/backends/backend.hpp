@@ -30,13 +30,15 @@ class Backend : public Loops {
   /// What runs a workload's bodies: the back end itself, unless another has been put in its place.
   Loops& loops() { return guest_ != nullptr ? *guest_ : *this; }
   void use_loops(Loops* guest) { guest_ = guest; }
-  /// A GPU's queue, for such a guest.
+  /// A GPU's queue, for such a guest or for NCCL.
   virtual void* native_stream() { return nullptr; }
 
   /// Null where work runs on the host.
   virtual DeviceClock* clock() = 0;
   bool is_gpu() { return clock() != nullptr; }
   virtual void synchronize() = 0;
+  /// Whether synchronize() would return at once.
+  virtual bool is_idle() { return true; }
   /// The versions of its driver and run time, for the record.
   virtual RunDetails versions() { return {}; }
   /// Those that it has given work to since the last call.
@@ -84,7 +86,6 @@ class Backend : public Loops {
   /// Records the launches of `work` without running them. The result queues them all at once.
   virtual std::function<void()> record(const std::function<void()>& work) { return work; }
 
- protected:
   /// `library` must last as long as the process.
   void note_use(const Library& library) {
     if (std::find(used_.begin(), used_.end(), &library) == used_.end()) used_.push_back(&library);

@@ -24,6 +24,11 @@ std::optional<Index> ranks_of(const WorkloadSpec& spec, const Parameters& run,
   // GPUs that no rank takes stay idle.
   if (counts_ranks_by_gpu(run) && size.ranks && size.gpus > size.ranks)
     ranks = *size.ranks * run.integer("ranks_per_gpu");
+  if (spec.ranks_follow_gpus && run.is("ranks", "auto") && size.gpus > 0) {
+    const Index gpus = std::min(*size.gpus, size.ranks.value_or(*size.gpus));
+    ranks =
+        std::max(gpus * run.integer("ranks_per_gpu"), std::min<Index>(size.ranks.value_or(1), 2));
+  }
   if (ranks && spec.most_ranks != nullptr && run.is("ranks", "auto"))
     ranks = std::min(*ranks, spec.most_ranks(run));
   return ranks;

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
 
 #include "results/facts.hpp"
 #include "results/statistics.hpp"
+#include "sensors/periodic.hpp"
 #include "timing/clock.hpp"
 
 namespace gpugap {
@@ -18,16 +17,10 @@ constexpr unsigned reason_bits = 9;
 }  // namespace
 
 ClockWatch::ClockWatch(std::optional<nvml::Device> device) : device_(device) {
-  if (device_) thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
-}
-
-void ClockWatch::watch(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  do {
+  if (!device_) return;
+  thread_ = read_periodically(period, [this] {
     if (const auto reading = device_->read()) readings_.push_back({*reading, steady_seconds()});
-  } while (!std::condition_variable_any().wait_for(lock, stop, period,
-                                                   [&] { return stop.stop_requested(); }));
+  });
 }
 
 // A sample between two readings gets the earlier one.

@@ -2,9 +2,9 @@
 
 #include <thread>
 
-#include "platform/nvml.hpp"
 #include "platform/team.hpp"
 #include "results/details.hpp"
+#include "sensors/nvml.hpp"
 
 namespace gpugap {
 
@@ -27,7 +27,6 @@ class ClockWatch {
     double at;
   };
 
-  void watch(const std::stop_token& stop);
   std::vector<Timed> readings_of(Span sample) const;
 
   std::optional<nvml::Device> device_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cases/run_plan.hpp"
 #include "driver/wire.hpp"
@@ -35,6 +36,7 @@ Launch::Launch(Team& everyone, GpuProvider* gpus) : everyone_(everyone), provide
 
   const Communicator all = everyone.all();
   resources_ = all_gather_records(all, own);
+  nccl_hosts_ = all.all_gather(environment("NCCL_HOSTID"));
   why_no_gpu_ = all.broadcast(why_no_gpu_, 0);
   cuda_aware_ = all.max(own_gpus_.empty() || mpi_is_cuda_aware() ? 0 : 1) == 0;
   Names on_node;
@@ -72,6 +74,11 @@ PlacedRun Launch::place_run(const WorkloadSpec& spec, const Parameters& paramete
   }
   const auto seeing =
       std::ranges::count_if(resources_, [](auto& given) { return !given.gpus.empty(); });
+  if (spec.ranks_follow_gpus && parameters.is("ranks", "auto") && seeing > 0) {
+    wanted.per_gpu = narrow(parameters.integer("ranks_per_gpu"));
+    if (seeing > 1 && place(resources_, wanted).workers.size() == 1) wanted.per_gpu = 2;
+    placed.placement = place(resources_, wanted);
+  }
   const bool needs_gpus = needs_gpu(parameters);
   if (needs_gpus && seeing == 0) {
     placed.skipped = why_no_gpu_;
@@ -93,7 +100,8 @@ PlacedRun Launch::place_run(const WorkloadSpec& spec, const Parameters& paramete
   }
   placed.parameters["ranks"] = ranks;
   placed.parameters["threads"] = std::int64_t{placed.placement.threads};
-  if (parameters.contains("exchange")) choose_exchange(spec, placed);
+  if (parameters.contains("exchange")) choose_way(spec, placed, "exchange");
+  if (parameters.contains("transport")) choose_way(spec, placed, "transport");
   if (spec.resolve != nullptr) spec.resolve(placed.parameters);
   placed.objection = spec.object(placed.parameters);
   return placed;
@@ -112,24 +120,31 @@ std::string Launch::fastest_exchange(const WorkloadSpec& spec, const PlacedRun& 
   return cuda_aware_ && own_gpus && !hides_peers(placement) ? "device" : "alltoall";
 }
 
-void Launch::choose_exchange(const WorkloadSpec& spec, PlacedRun& placed) const {
-  auto& exchange = std::get<std::string>(placed.parameters["exchange"]);
-  const Placement& placement = placed.placement;
-  if (exchange == "auto") {
-    exchange = fastest_exchange(spec, placed);
-  } else if (exchange == "device" && placement.gpus == 0) {
-    exchange = "alltoall";
-  } else if (exchange == "device" && !cuda_aware_ && placement.workers.size() > 1) {
-    placed.skipped = "exchange = \"device\" needs a CUDA-aware MPI, and " + mpi_library() +
-                     " is not one as launched";
-  } else if (exchange == "device" && hides_peers(placement)) {
-    placed.skipped = fmt::format(
-        "exchange = \"device\" could abort, since the ranks of a node cannot reach each other's "
-        "GPUs; {}",
-        how_to_share_gpus);
-  } else if (exchange == "shared" && placement.nodes > 1) {
-    placed.skipped = "exchange = \"shared\" needs all ranks on one node";
+std::string Launch::obstacle_to(const std::string& way, const Placement& placement) const {
+  if (way == "device" && !cuda_aware_ && placement.workers.size() > 1)
+    return "needs a CUDA-aware MPI, and " + mpi_library() + " is not one as launched";
+  if (way == "device" && hides_peers(placement)) {
+    return fmt::format("could abort, since the ranks of a node cannot reach each other's GPUs; {}",
+                       how_to_share_gpus);
   }
+  if (way == "shared" && placement.nodes > 1) return "needs all ranks on one node";
+  if (way != "nccl") return "";
+  std::set<std::pair<std::string, std::string>> taken;
+  for (const Assignment& worker : placement.workers) {
+    if (!taken.emplace(worker.gpu, nccl_hosts_[worker.rank]).second)
+      return "needs a GPU for each rank";
+  }
+  return "";
+}
+
+void Launch::choose_way(const WorkloadSpec& spec, PlacedRun& placed, const std::string& key) const {
+  auto& way = std::get<std::string>(placed.parameters[key]);
+  const bool on_gpus = placed.placement.gpus > 0;
+  if (way == "auto") way = fastest_exchange(spec, placed);
+  if (way == "host" || (!on_gpus && way != "shared")) way = "alltoall";
+  if (way == "alltoall" && key == "transport") way = on_gpus ? "staged" : "host";
+  if (const std::string obstacle = obstacle_to(way, placed.placement); !obstacle.empty())
+    placed.skipped = fmt::format("{} = \"{}\" {}", key, way, obstacle);
 }
 
 Headroom Launch::headroom(const WorkloadSpec& spec, const PlacedRun& placed) const {
@@ -167,6 +182,10 @@ Backend& Launch::device(const Assignment& assignment) {
                     error.what()));
   }
   return *gpu_;
+}
+
+void Launch::note_gpu_users(const Placement& placement) {
+  for (const Assignment& worker : placement.workers) gpu_users_[worker.gpu].insert(worker.rank);
 }
 
 const nvml::Link& Launch::link(const Assignment& assignment) {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "backends/cpu/backend.hpp"
 #include "cases/spec.hpp"
-#include "platform/nvml.hpp"
 #include "platform/team.hpp"
 #include "platform/topology.hpp"
+#include "sensors/nvml.hpp"
 
 namespace gpugap {
 
@@ -43,6 +45,11 @@ class Launch {
   Backend& device(const Assignment& assignment);
   /// The assignment must have a GPU.
   const nvml::Link& link(const Assignment& assignment);
+  /// On every rank, ahead of each run. A rank keeps its GPU open from its first run on.
+  void note_gpu_users(const Placement& placement);
+  int processes_on(const std::string& gpu) const {
+    return static_cast<int>(gpu_users_.at(gpu).size());
+  }
   /// What the record says of the machine.
   RunDetails machine() const;
 
@@ -52,13 +59,17 @@ class Launch {
     return peers_hidden_ && placement.gpus > placement.nodes;
   }
   std::string fastest_exchange(const WorkloadSpec& spec, const PlacedRun& placed) const;
-  void choose_exchange(const WorkloadSpec& spec, PlacedRun& placed) const;
+  /// Continues KEY = "WAY". Empty if there is none.
+  std::string obstacle_to(const std::string& way, const Placement& placement) const;
+  void choose_way(const WorkloadSpec& spec, PlacedRun& placed, const std::string& key) const;
 
   Team& everyone_;
   GpuProvider* provider_;
   Topology topology_;
   std::vector<Gpu> own_gpus_;
   std::vector<RankResources> resources_;
+  Names nccl_hosts_;  ///< By rank. NCCL lets ranks share a GPU if it takes them for two hosts.
+  std::map<std::string, std::set<int>> gpu_users_;
   std::string why_no_gpu_;
   std::optional<int> default_threads_;
   bool cuda_aware_ = false;

@@ -7,7 +7,10 @@
 #include "driver/breakdown.hpp"
 #include "driver/clock_watch.hpp"
 #include "driver/kokkos_scope.hpp"
+#include "driver/run_meter.hpp"
 #include "driver/stop.hpp"
+#include "exchange/nccl.hpp"
+#include "exchange/transport.hpp"
 #include "platform/host.hpp"
 #include "platform/run_queue.hpp"
 #include "results/facts.hpp"
@@ -67,6 +70,7 @@ class Measurement {
     const double opened = steady_seconds();
     const double link_rate = share_of_link();
     start += steady_seconds() - opened;  // Waking a link is no part of the set-up.
+    if (way_of(placed_.parameters, *device_) == Way::nccl) skip_if(ranks_, nccl::why_absent());
     refuse_if_too_large();
     take_libraries();  // Those of earlier runs.
     if (placed_.parameters.is("backend", "kokkos"))
@@ -79,9 +83,7 @@ class Measurement {
     progress_.step("sampling");
     const double limit = placed_.parameters.number("max_seconds");
     const auto [samples, conditions] = sample(cold_pass_s, limit);
-    progress_.step("timing the routines");
-    const Timeline timeline =
-        median_timeline(samples.passes_each, breakdown_sample_count(samples, limit));
+    const auto [timeline, energy] = look_closer(samples, limit);
     const RunDetails libraries = take_libraries();  // The check uses others.
     progress_.step("checking");
     const Check check = workload_->check();
@@ -89,7 +91,7 @@ class Measurement {
     run.parameters = run.parameters.with(workload_->choices());
     run.details = launch_.machine();
     for (const RunDetails& more :
-         {device_->versions(), libraries, surroundings, conditions, check.details})
+         {device_->versions(), libraries, surroundings, conditions, energy, check.details})
       run.details.add(more);
     if (kokkos_) kokkos_->describe(run);
     run.details.annotate({{"passes_per_sample", samples.passes_each}});
@@ -99,7 +101,46 @@ class Measurement {
     run.wall_s = median(samples.seconds);
     gather_breakdown(ranks_, timeline, binding, run);
     add_rates(run);
-    if (!check.fault.empty()) reject_result(run, check.fault);
+    if (!check.fault.empty()) return reject_result(run, check.fault);
+    run.details.add(workload_->explain(*run.wall_s));
+  }
+
+  /// The routines' times, and the energy of a pass.
+  std::pair<Timeline, RunDetails> look_closer(const Samples& samples, double limit) {
+    constexpr double ample_window_s = 2;
+    const int timed_samples = breakdown_sample_count(samples, limit);
+    const double pass_s = median(samples.seconds);
+    Timeline timeline;
+    const auto time_routines = [&] {
+      progress_.step("timing the routines");
+      timeline = median_timeline(samples.passes_each, timed_samples);
+      return static_cast<double>(samples.passes_each * timed_samples);
+    };
+    RunMeter meter(ranks_, placed_.placement, watched_ ? own_.gpu : "",
+                   launch_.processes_on(own_.gpu));
+    RunDetails energy;
+    const double window_s = std::min(limit, ample_window_s);
+    const bool meters = meter.has_counters() && limit >= shortest_energy_window_s;
+    // Passes this long are not worth making again, and the timers do not lengthen them.
+    if (meters && pass_s >= window_s) {
+      energy = meter.energy_in(time_routines);
+    } else {
+      if (meters) energy = meter.energy_in([&] { return pass_for(window_s, pass_s); });
+      time_routines();
+    }
+    return {timeline, energy};
+  }
+
+  /// Returns how many passes that took.
+  double pass_for(double seconds, double pass_s) {
+    progress_.step("measuring the energy");
+    double passes = 0;
+    for (double spent_s = 0; spent_s < seconds;) {
+      const double more = std::ceil((seconds - spent_s) / pass_s);
+      spent_s += time_passes(std::llround(more));
+      passes += more;
+    }
+    return passes;
   }
 
   RunDetails take_libraries() {
@@ -205,6 +246,7 @@ class Measurement {
     ranks_.wait();
     const double start = steady_seconds();
     for (std::int64_t pass = 0; pass < passes; ++pass) workload_->pass();
+    workload_->finish_passes();
     device_->synchronize();
     return steady_seconds() - start;
   }
@@ -266,6 +308,7 @@ Run measure(Launch& launch, const WorkloadSpec& spec, const PlacedRun& placed, R
   run.threads = placement.threads;
   run.cores = placement.cores;
   run.gpus = placement.gpus;
+  launch.note_gpu_users(placement);
 
   const Communicator everyone = launch.everyone().all();
   if (const auto team = launch.everyone().part(placement.worker(everyone.rank()) != nullptr)) {

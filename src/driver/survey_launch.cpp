@@ -4,12 +4,13 @@
 #include <fstream>
 #include <set>
 
+#include "driver/network_check.hpp"
 #include "driver/wire.hpp"
 #include "platform/host.hpp"
 #include "platform/mpi_session.hpp"
-#include "platform/nvml.hpp"
 #include "platform/peer_access.hpp"
 #include "platform/survey.hpp"
+#include "sensors/nvml.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "workloads/common/limits.hpp"
@@ -136,6 +137,7 @@ LaunchSurvey survey_launch(Team& everyone, GpuProvider& provider, MpiFacts mpi) 
   for (std::size_t rank = 0; rank < checks.size(); ++rank) {
     if (!measured[rank].empty()) survey.links[measured[rank]] = checks[rank];
   }
+  survey.network = check_network(everyone);
   return survey;
 }
 

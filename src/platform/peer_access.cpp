@@ -4,8 +4,8 @@
 #include <set>
 
 #include "platform/mpi_session.hpp"
-#include "platform/nvml.hpp"
 #include "process/environment.hpp"
+#include "sensors/nvml.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {

@@ -10,13 +10,30 @@
 #include <thread>
 
 #include "support/error.hpp"
+#include "support/streams.hpp"
 
 namespace gpugap {
+
+namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+/// What a rank says in a round. All learn the highest.
+enum Report : int { arrived, busy, failed };
+
+void doze_after(SteadyClock::time_point start) {
+  using std::chrono::microseconds;
+  std::this_thread::sleep_for(std::clamp<SteadyClock::duration>(
+      (SteadyClock::now() - start) / 50, microseconds(20), microseconds(20'000)));
+}
+
+}  // namespace
 
 // How a failure travels. Each collective begins with a round in which all ranks of the channel say
 // whether they have failed. A rank that fails, or hears of a failure, says so in the next round of
 // every channel that has not heard yet. So each channel has exactly one failing round, which all
-// its ranks join, and no collective is ever left half done.
+// its ranks join, and no collective is ever left half done. A round in which any rank is still busy
+// is repeated.
 struct Channel {
   explicit Channel(MPI_Comm handle, bool sleep = false) : comm(handle), sleeps(sleep) {
     MPI_Comm_rank(comm, &rank);
@@ -26,28 +43,36 @@ struct Channel {
   Channel& operator=(const Channel&) = delete;
   ~Channel() { MPI_Comm_free(&comm); }
 
-  void begin_round(bool own_failure) {
-    failed = own_failure ? 1 : 0;
-    MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, comm, &round);
+  void begin_round(Report own) {
+    heard = own;
+    MPI_Iallreduce(MPI_IN_PLACE, &heard, 1, MPI_INT, MPI_MAX, comm, &round);
+  }
+
+  bool has_ended_round() {
+    int done = 0;
+    MPI_Test(&round, &done, MPI_STATUS_IGNORE);
+    return done != 0;
   }
 
   void end_round() {
-    using std::chrono::microseconds;
-    const auto start = std::chrono::steady_clock::now();
-    int done = 0;
-    while (sleeps && MPI_Test(&round, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) {
-      const auto waited = std::chrono::steady_clock::now() - start;
-      std::this_thread::sleep_for(
-          std::clamp<decltype(waited / 1)>(waited / 50, microseconds(20), microseconds(20'000)));
-    }
+    const auto start = SteadyClock::now();
+    while (sleeps && !has_ended_round()) doze_after(start);
     MPI_Wait(&round, MPI_STATUS_IGNORE);
+  }
+
+  /// Keeps rounds going, without blocking, until one has told of a failure.
+  bool has_heard_failure(Report own) {
+    if (!has_ended_round()) return false;
+    if (heard == failed) return true;
+    begin_round(own);
+    return false;
   }
 
   MPI_Comm comm;
   bool sleeps;
   int rank = 0;
   int size = 1;
-  int failed = 0;
+  int heard = arrived;
   MPI_Request round = MPI_REQUEST_NULL;
 };
 
@@ -67,8 +92,7 @@ void in_pieces(std::size_t size, const Collective& collective) {
     collective(at, static_cast<int>(std::min(piece, size - at)));
 }
 
-template <class Number>
-std::vector<int> starts_of(const std::vector<Number>& counts) {
+std::vector<int> starts_of(const std::vector<int>& counts) {
   std::vector<int> starts(counts.size() + 1);
   std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
   return starts;
@@ -79,13 +103,24 @@ std::vector<int> starts_of(const std::vector<Number>& counts) {
 int Communicator::rank() const { return channel_->rank; }
 int Communicator::size() const { return channel_->size; }
 
+int Communicator::fortran_handle() const { return MPI_Comm_c2f(channel_->comm); }
+
 Communicator::Arrived Communicator::wait() const {
   if (size() == 1) return {};
-  channel_->begin_round(false);
-  channel_->end_round();
-  if (channel_->failed != 0) throw PeerFailed{};
-  return {};
+  if (channel_->round != MPI_REQUEST_NULL) channel_->end_round();
+  while (channel_->heard != failed) {
+    channel_->begin_round(arrived);
+    channel_->end_round();
+    if (channel_->heard == arrived) return {};
+  }
+  throw PeerFailed{};
 }
+
+void Communicator::heed_failure() const {
+  if (size() > 1 && channel_->has_heard_failure(busy)) throw PeerFailed{};
+}
+
+void Communicator::abort_if_failure_is_unheard() const { team_->aborts_if_unheard_ = true; }
 
 Communicator Communicator::split(int group) const {
   wait();
@@ -164,26 +199,6 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
   return texts;
 }
 
-void Communicator::check_fits(const Blocks& blocks) {
-  for (const auto* counts : {&blocks.send, &blocks.receive}) {
-    const auto total = std::accumulate(counts->begin(), counts->end(), Index{0});
-    if (total > static_cast<Index>(most_per_call)) {
-      throw UnavailableError(fmt::format(
-          "one rank would exchange {} elements, and MPI counts end at {}; use more ranks", total,
-          most_per_call));
-    }
-  }
-}
-
-void Communicator::all_to_all(const void* from, void* to, const Blocks& blocks,
-                              Arrived /*proof*/) const {
-  const std::vector<int> send(blocks.send.begin(), blocks.send.end());
-  const std::vector<int> receive(blocks.receive.begin(), blocks.receive.end());
-  MPI_Datatype element = blocks.element_bytes == 16 ? MPI_C_DOUBLE_COMPLEX : MPI_C_FLOAT_COMPLEX;
-  MPI_Alltoallv(from, send.data(), starts_of(send).data(), element, to, receive.data(),
-                starts_of(receive).data(), element, channel_->comm);
-}
-
 void Communicator::send_receive(const void* from, int to_rank, void* to, int from_rank,
                                 std::size_t bytes, Arrived /*proof*/) const {
   in_pieces<std::byte>(bytes, [&](std::size_t at, int count) {
@@ -222,14 +237,22 @@ int Team::node_leader() {
   return leader;
 }
 
-void Team::spread_failure() {
-  for (const auto& channel : channels_) {
-    if (channel->failed == 0 && channel->size > 1) channel->begin_round(true);
+void Team::spread_failure(const std::string& own) {
+  constexpr std::chrono::seconds patience(30);
+  const auto is_unaware = [](const auto& channel) {
+    return channel->size > 1 && !channel->has_heard_failure(failed);
+  };
+  const auto start = SteadyClock::now();
+  while (std::ranges::count_if(channels_, is_unaware) > 0) {
+    doze_after(start);
+    if (!aborts_if_unheard_ || own.empty() || SteadyClock::now() - start < patience) continue;
+    write_to_stderr(fmt::format(
+        "gpugap: {}. The other ranks do not answer, so the job is aborted. The runs that were "
+        "finished are saved.\n",
+        own));
+    MPI_Abort(MPI_COMM_WORLD, exit_run_failed);
   }
-  for (const auto& channel : channels_) {
-    channel->end_round();
-    channel->failed = 0;
-  }
+  for (const auto& channel : channels_) channel->heard = arrived;
 }
 
 std::optional<Failure> Team::attempt(const std::function<void()>& work) {
@@ -249,7 +272,7 @@ std::optional<Failure> Team::attempt(const std::function<void()>& work) {
   } catch (const std::exception& error) {
     own = other_mark + std::string(error.what());
   }
-  spread_failure();
+  spread_failure(own.empty() ? own : own.substr(1));
   const int first = -static_cast<int>(all().max(own.empty() ? -all().size() : -all().rank()));
   const std::string marked = all().broadcast(own, first);
   return Failure{.message = marked.substr(1),

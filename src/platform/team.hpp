@@ -27,7 +27,17 @@ class Communicator {
   int rank() const;
   int size() const;
 
+  bool operator==(const Communicator&) const = default;
+  /// For a transport's own calls of MPI. Its type is the same in every MPI.
+  int fortran_handle() const;
+
   Arrived wait() const;
+  /// For a rank that waits for the others outside MPI, to call again and again. It never blocks,
+  /// and throws as wait() does. A wait() of this communicator must come before any other's.
+  void heed_failure() const;
+  /// From now on the ranks may be in calls that never return. If they do not hear of a failure
+  /// within half a minute, the whole job is aborted.
+  void abort_if_failure_is_unheard() const;
 
   Communicator split(int group) const;
   void sum(std::span<double> values, Arrived /*proof*/) const;
@@ -41,15 +51,6 @@ class Communicator {
   /// Every rank's text, on rank 0.
   std::vector<std::string> gather(const std::string& text) const;
 
-  /// Counts are in elements, by rank, and the blocks lie one after another.
-  struct Blocks {
-    std::vector<Index> send;
-    std::vector<Index> receive;
-    int element_bytes = 0;
-  };
-  /// Throws if MPI's 32-bit counts cannot describe the blocks. Call it before wait().
-  static void check_fits(const Blocks& blocks);
-  void all_to_all(const void* from, void* to, const Blocks& blocks, Arrived /*proof*/) const;
   /// Every rank sends as many bytes as it receives.
   void send_receive(const void* from, int to_rank, void* to, int from_rank, std::size_t bytes,
                     Arrived /*proof*/) const;
@@ -93,9 +94,10 @@ class Team {
  private:
   friend class Communicator;
   explicit Team(std::unique_ptr<Channel> channel);
-  void spread_failure();
+  void spread_failure(const std::string& own);
 
   std::vector<std::unique_ptr<Channel>> channels_;
+  bool aborts_if_unheard_ = false;
 };
 
 }  // namespace gpugap

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -74,6 +75,11 @@ std::string printed_by(const std::string& command) {
   std::string text(4096, '\0');
   text.resize(std::fread(text.data(), 1, text.size(), stream));
   return pclose(stream) == 0 ? text : "";
+}
+
+bool has_only_part_of_node() {
+  const auto allotted = fewest_in(environment("SLURM_JOB_CPUS_PER_NODE"));
+  return allotted && *allotted < sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 Allocation find_allocation() {

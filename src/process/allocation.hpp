@@ -18,6 +18,9 @@ struct Allocation {
 
 Allocation find_allocation();
 
+/// Whether this is a Slurm job with fewer CPUs on a node than this node has.
+bool has_only_part_of_node();
+
 /// What a shell command prints, cut to a few lines. Empty if it fails.
 std::string printed_by(const std::string& command);
 

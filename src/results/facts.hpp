@@ -132,12 +132,12 @@ inline constexpr RunFact<double> fp32_over_fp64{
     "fp32_over_fp64", "", "the device's measured fp32 rate over its fp64 rate"};
 
 // Copies.
-inline constexpr RunFact<double> call_bytes{"call_bytes", "B", "what one call copies"};
+inline constexpr RunFact<double> call_bytes{"call_bytes", "B", "what one call copies or sends"};
 inline constexpr RunFact<std::int64_t> library_calls_per_pass{
     "library_calls_per_pass", "", "the calls of CUDA or MPI that make a pass's copies"};
-inline constexpr RunFact<double> latency_s{"latency_s", "s",
-                                           "the fitted cost of a copy of no bytes"};
-inline constexpr RunFact<double> latency_share{"latency_share", "", "of a copy, what that cost is"};
+inline constexpr RunFact<double> latency_s{
+    "latency_s", "s", "the cost of a copy or a collective of next to no bytes"};
+inline constexpr RunFact<double> latency_share{"latency_share", "", "of a call, what that cost is"};
 inline constexpr RunFact<double> bandwidth_gb_per_s{"bandwidth_gb_per_s", "GB/s",
                                                     "the fitted rate of large copies"};
 inline constexpr RunFact<double> half_rate_bytes{
@@ -152,6 +152,23 @@ inline constexpr RunFact<double> allocate_s{"allocate_s", "s", "allocating a des
 inline constexpr RunFact<double> first_touch_s{"first_touch_s", "s",
                                                "the first write to each of its pages"};
 inline constexpr RunFact<double> register_s{"register_s", "s", "registering it with CUDA"};
+
+// Collectives. Their rates are one rank's.
+inline constexpr RunFact<std::int64_t> collectives_per_pass{"collectives_per_pass", "",
+                                                            "the calls in a pass"};
+inline constexpr RunFact<double> call_latency_s{"call_latency_s", "s", "the time of one"};
+inline constexpr RunFact<double> algorithm_gb_per_s{"algorithm_gb_per_s", "GB/s",
+                                                    "the size of its result, over that time"};
+inline constexpr RunFact<double> bus_gb_per_s{"bus_gb_per_s", "GB/s",
+                                              "what must pass between the ranks, over that time"};
+inline constexpr RunFact<Integers> slow_ranks{
+    "slow_ranks", "", "those that exchange far more slowly than their like"};
+inline constexpr RunFact<std::string> slow_reach{"slow_reach", "", "with whom they do"};
+inline constexpr RunFact<std::int64_t> probe_bytes{"probe_bytes", "B",
+                                                   "the size at which that was timed"};
+inline constexpr RunFact<double> slow_exchange_s{"slow_exchange_s", "s",
+                                                 "the slowest one's best time"};
+inline constexpr RunFact<double> usual_exchange_s{"usual_exchange_s", "s", "a usual rank's"};
 
 // A job's progress.
 inline constexpr RunFact<std::int64_t> iterations{"iterations", "",
@@ -171,7 +188,7 @@ inline constexpr RunFact<bool> job_stopped_early{"job_stopped_early", "",
 inline constexpr RunFact<std::int64_t> atoms_to_fill_a_gpu{
     "atoms_to_fill_a_gpu", "", "the fewest atoms with which this program uses a GPU well"};
 inline constexpr RunFact<double> imbalance_s{
-    "imbalance_s", "s", "how far the slowest rank exceeds the mean, by the program's own figures"};
+    "imbalance_s", "s", "what the slowest rank costs, by the program's own figures or by a probe"};
 inline constexpr RunFact<std::string> imbalance_in{"imbalance_in", "",
                                                    "the routine in which it does"};
 

@@ -59,6 +59,14 @@ struct LinkCheck {
   std::string error;
 };
 
+/// A node's best times for swapping a message with another node, through MPI from host memory.
+struct NetworkCheck {
+  static constexpr std::int64_t small_bytes = 8, large_bytes = 4 << 20;
+  double small_s = 0, large_s = 0;
+
+  double bytes_per_second() const { return large_bytes / large_s; }  ///< Each way.
+};
+
 struct LaunchSurvey {
   MpiFacts mpi;
   std::string cpu_model;
@@ -66,6 +74,7 @@ struct LaunchSurvey {
   bool has_nvml = false;
   std::vector<RankView> ranks;
   std::map<std::string, LinkCheck> links;  ///< By UUID.
+  std::map<int, NetworkCheck> network;     ///< By node, which is its first rank. Empty on one node.
 
   const RankView& first_user_of(const std::string& uuid) const {
     return *std::ranges::find(ranks, uuid, &RankView::gpu);

@@ -99,9 +99,12 @@ std::set<std::int64_t> node_counts(const JobRequest& given, bool on_gpus) {
 
 std::vector<BatchJob> plan_jobs(const JobRequest& given, const Site& site) {
   std::set<bool> sides;
-  for (const RunRequest& request : plan_runs(given.run, workload_specs()).requests)
-    sides.insert(needs_gpu(request.parameters));
-  const bool separate = wants_separate_jobs(given, site) && sides.size() == 2;
+  const RunPlan plan = plan_runs(given.run, workload_specs());
+  for (const RunRequest& request : plan.requests) sides.insert(needs_gpu(request.parameters));
+  // Apart, the CPU side could not count its ranks by the GPUs.
+  const bool belong_together = plan.spec->ranks_follow_gpus && !given.separate &&
+                               !given.cpu.is_given() && !given.gpu.is_given();
+  const bool separate = wants_separate_jobs(given, site) && sides.size() == 2 && !belong_together;
   if (!separate && sides.size() == 2) sides = {true};
 
   std::vector<BatchJob> jobs;

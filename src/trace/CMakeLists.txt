@@ -6,7 +6,7 @@ gpugap_library(sampler FOLDER sampler ALL_SOURCES
   PRIVATE Elfutils::dw)
 gpugap_library(supervisor FOLDER supervisor ALL_SOURCES
   PUBLIC gpugap_spool
-  PRIVATE gpugap_process gpugap_sampler Threads::Threads)
+  PRIVATE gpugap_process gpugap_sampler gpugap_sensors Threads::Threads)
 gpugap_library(preload FOLDER preload)
 foreach(library process results spool)  # Only for headers that need no linking.
   target_include_directories(gpugap_preload INTERFACE "${PROJECT_BINARY_DIR}/include/${library}")

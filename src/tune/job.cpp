@@ -171,6 +171,16 @@ std::int64_t Job::gpus() const {
   return std::max(nodes() * allocation_.gpus_per_node, as_written_.gpus.value_or(1));
 }
 
+bool Job::stays_on_this_node() const {
+  // The shell of salloc may be on a login node.
+  if (allocation_.is_slurm)
+    return allocation_.nodes == 1 && !environment("SLURMD_NODENAME").empty();
+  return std::ranges::none_of(written_.launcher, [](const std::string& word) {
+    return word.ends_with("srun") || word == "-H" || word == "-f" ||
+           (word.starts_with('-') && (contains(word, "-host") || contains(word, "-machinefile")));
+  });
+}
+
 bool Job::is_setting(const std::string& name) const {
   return has_flag({ranks.name, threads.name, bound.name, mps.name}, {name}) ||
          std::ranges::any_of(fix::fixes,

@@ -34,6 +34,7 @@ class Job {
   std::int64_t nodes() const;
   std::int64_t cores() const { return nodes() * allocation_.cores_per_node; }
   std::int64_t gpus() const;
+  bool stays_on_this_node() const;
   bool is_setting(const std::string& name) const;
 
   /// What the command line says of the job, until learn_from() has its first run.

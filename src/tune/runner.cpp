@@ -10,6 +10,7 @@
 #include "results/log_facts.hpp"
 #include "results/rescaling.hpp"
 #include "results/tuning_facts.hpp"
+#include "sensors/energy_meter.hpp"
 #include "support/display.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -162,7 +163,12 @@ Run Runner::attempt(const Variant& variant, const Parameters& changes, double li
   const OwnFiles own(start, folder);
   Attempt attempt = attempt_for(variant, folder);
   attempt.limit_s = std::min(limit_s, seconds_left());
+  const Names gpus = nvml::list_visible_devices();
+  EnergyMeter meter(gpus);
+  meter.start();
   const AttemptEnding ending = attempts_.run(attempt);
+  const RunDetails energy =
+      energy_of(meter.stop(), {.gpus = {gpus.begin(), gpus.end()}, .seconds = ending.seconds});
 
   const fs::path log = start.log.empty() ? attempt.output : folder / start.log;
   const Run& written = job_.as_written();
@@ -191,6 +197,7 @@ Run Runner::attempt(const Variant& variant, const Parameters& changes, double li
     record_failure(run, "printed no timings of its steps", attempt);
   }
   if (run.is_timed()) record_answer(run, answer_in(attempt, log));
+  take_energy(run.details, run.is_timed() && job_.stays_on_this_node() ? energy : RunDetails());
   run.details.erase(facts::file);
   run.details.set(facts::process_s, ending.seconds);
   job_.record_settings(run, changes);
@@ -213,6 +220,7 @@ void stretch_to(Run& run, const Run& original) {
   }
   for (const auto& fact : {facts::imbalance_s, facts::cpu_s, facts::layout_loss_s})
     scale_fact(run.details, fact);
+  take_energy(run.details, {});  // How much of it went into the steps is not known.
   *run.wall_s *= factor;
   if (run.resolution_s) *run.resolution_s *= factor;
   run.parameters[keys::steps.name] = *wanted;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/energy.hpp"
 #include "results/facts.hpp"
 #include "results/statistics.hpp"
 #include "results/tuning_facts.hpp"
@@ -64,6 +65,11 @@ void take_samples(Run& run, const std::vector<double>& samples) {
   run.samples_s = samples;
   if (!run.breakdown_s && !run.routines.empty()) run.breakdown_s = run.wall_s;
   run.wall_s = median(samples);
+}
+
+void take_median_energy(Run& run, std::vector<RunDetails> turns) {
+  std::ranges::sort(turns, {}, [](const RunDetails& turn) { return turn.get(facts::energy_j); });
+  take_energy(run.details, turns[turns.size() / 2]);
 }
 
 bool wins_each_time(const Run& best, const Run& original) {
@@ -132,6 +138,7 @@ void Search::run_again_as_written(Run& first, Names& notes) {
   if (!first.routines.empty() || second.routines.empty()) return;
   second.wall_s = first.wall_s;
   second.details.set(facts::process_s, process_s(first));
+  take_energy(second.details, first.details);
   first = std::move(second);
 }
 
@@ -247,6 +254,8 @@ bool Search::confirm() {
   job_.request().say("running the best and the original again, in turns");
   std::vector<double> as_written;
   std::vector<double> tuned;
+  std::vector<RunDetails> written_turns;
+  std::vector<RunDetails> tuned_turns;
   while (needs_a_turn(original, as_written, *best, tuned) &&
          runner_.seconds_left() > process_s(original) + process_s(*best)) {
     const Run first = checked_run({}, 2 * patience_s(original, original));
@@ -268,10 +277,14 @@ bool Search::confirm() {
     }
     as_written.push_back(*first.wall_s);
     tuned.push_back(*second.wall_s);
+    written_turns.push_back(first.details);
+    tuned_turns.push_back(second.details);
   }
   if (tuned.size() < 2) return false;
   take_samples(original, as_written);
   take_samples(*best, tuned);
+  take_median_energy(original, written_turns);
+  take_median_energy(*best, tuned_turns);
   original.details.set(facts::turns, std::ssize(tuned));
   if (beats(*best, original) && wins_each_time(*best, original)) return true;
   for (Run& run : runs_) run.remedy.kept = false;

@@ -58,39 +58,42 @@ Key fft_library_key() {
       "what transforms on the host: FFTW as programs use it, or gpugap's faster code");
 }
 
-Key exchange_key(bool can_share_memory) {
-  Key key{.name = "exchange",
-          .type = KeyType::choice,
-          .fallback = "auto",
-          .words = {"auto", "alltoall", "device"},
-          .help =
-              "how ranks exchange; auto is the fastest at hand, alltoall is plain MPI through the "
-              "host, "
-              "device needs a CUDA-aware MPI"};
-  if (can_share_memory) {
-    key.words.emplace_back("shared");
-    key.help += ", shared copies straight between the ranks of one node";
-  }
-  return following(Follows::launch, key);
+Key exchange_key() {
+  return following(Follows::launch,
+                   choice_key("exchange", {"auto", "alltoall", "device"},
+                              "how ranks exchange; auto is the fastest at hand, alltoall is plain "
+                              "MPI through the host, device needs a CUDA-aware MPI"));
+}
+
+Key grid_exchange_key() {
+  Key key = exchange_key();
+  key.words.insert(key.words.end(), {"shared", "nccl"});
+  key.help +=
+      ", shared copies straight between the ranks of one node, nccl needs a GPU for each rank";
+  return key;
+}
+
+Remedy other_transport(const std::string& key, const std::string& way) {
+  const Names ways{"shared", "device", "nccl"};
+  const Names texts{"Copy between the ranks' device arrays by CUDA IPC, not through the host.",
+                    "Pass device pointers to MPI, and stage nothing through the host.",
+                    "Exchange with NCCL, straight between the GPUs.",
+                    "Stage the data through pinned memory, and give MPI the host's copy."};
+  const auto which = std::ranges::find(ways, way) - ways.begin();
+  return {.finding = "exchange_bound",
+          .changes = {{key, way}},
+          .text = texts[which],
+          .round = static_cast<int>(which)};
 }
 
 void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
                            std::vector<Remedy>& remedies) {
   const std::int64_t ranks = run.integer("ranks");
-  if (ranks > run.integer("pools") && run.is("exchange", "alltoall")) {
+  if (ranks > run.integer("pools") && !run.is("exchange", "shared")) {
+    const bool is_fastest = run.is("exchange", headroom.fastest_exchange);
     remedies.push_back(
-        {.finding = "exchange_bound",
-         .changes = {{"exchange", headroom.fastest_exchange}},
-         .text = headroom.fastest_exchange == "shared"
-                     ? "Copy between the ranks' device arrays by CUDA IPC, not through the host."
-                     : "Pass device pointers to MPI, and stage nothing through the host."});
-  }
-  if (ranks > run.integer("pools") && run.is("exchange", "device")) {
-    remedies.push_back(
-        {.finding = "exchange_bound",
-         .changes = {{"exchange", "alltoall"}},
-         .text =
-             "Stage the data through pinned memory, in place of this MPI's own device copies."});
+        other_transport("exchange", is_fastest ? "alltoall" : headroom.fastest_exchange));
+    if (ranks <= headroom.gpus) remedies.push_back(other_transport("exchange", "nccl"));
   }
   if (ranks > run.integer("pools") && ranks > headroom.gpus) {
     remedies.push_back(

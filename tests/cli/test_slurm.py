@@ -294,3 +294,30 @@ def test_an_array_scales_and_a_dependent_job_compares_it(slurm):
     assert [point["nodes"] for point in series["points"]] == [1, 2]
     assert series["points"][1]["efficiency"] == pytest.approx(one["wall_s"] / two["wall_s"])
     assert one["details"]["slurm_job_nodelist"] in ("n1", "n2"), "the spare node is handed back"
+
+
+def test_collectives_cross_the_nodes_and_a_slow_node_is_named(slurm):
+    text = "workload = 'collective'\n[parameters]\nbytes = 5001\nmax_seconds = 0.02\nthreads = 1\n"
+    sweep = "[sweep]\noperation = ['alltoall', 'allreduce', 'allgather', 'halo']"
+    (slurm.folder / "case.toml").write_text(text + sweep)
+    env = {"FAKE_GPU_FAULT": "slow_copies", "FAKE_GPU_FAULTY": "n2-0"}
+    launch = ["srun", "--mpi=pmix", "--nodes=2", "--ntasks-per-node=1", "--gres=gpu:1"]
+    slurm.call(*launch, WITH_FAKE_GPUS, "run", "case.toml", "--no-remedies", env=env)
+    runs = runs_in(slurm, "case.h5")
+    assert [(run["verified"], run["nodes"]) for run in runs.values()] == [(True, 2)] * 8
+    assert "limit" not in runs["cpu[operation=halo]"]["details"]
+    slow = by("id", runs["gpu[operation=halo]"]["findings"])["load_imbalance"]
+    assert slow["remedy"]["settings"] == {"--exclude": "n2"}
+
+    slurm.call(*SRUN, GPUGAP, "run", "case.toml", "--force", "--set=dimensions=2", "--only=cpu")
+    assert [(run["verified"], run["ranks"]) for run in runs_in(slurm, "case.h5").values()] == [
+        (True, 4)
+    ] * 4
+
+
+def test_doctor_times_the_network(slurm):
+    found = json.loads(slurm.call(*SRUN, GPUGAP, "doctor", "--format=json").stdout)
+    assert [node["host"] for node in found["network"]] == ["n1", "n2"]
+    for node in found["network"]:
+        assert 0 < node["latency_s"] < (4 << 20) / 1e9 / node["gb_per_s"]
+    assert "Between nodes" in slurm.call(*SRUN, GPUGAP, "doctor").stdout

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "backends/cpu/backend.hpp"
+#include "doubles/fake_stream.hpp"
 #include "platform/host.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -108,6 +109,11 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
 
   void synchronize() override {
     if (ruined_) throw VendorError("synchronize", "an illegal memory access was encountered");
+    while (!is_idle()) std::this_thread::yield();
+  }
+  void* native_stream() override { return &stream_; }
+  bool is_idle() override {
+    return stream_.steps.empty() || on_device([&] { return stream_.advance(); });
   }
 
   void upload(void* to, const void* host, std::size_t bytes) override {
@@ -118,6 +124,10 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
     copy(host, from, bytes);
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
+    constexpr int copies_before_throwing = 40;
+    if (fault_ == "copy_throws" && ++copies_ == copies_before_throwing)
+      throw VendorError("copy", "the fake GPU fell over");
+    if (fault_ == "slow_copies") std::this_thread::sleep_for(std::chrono::milliseconds(1));
     const bool drops = fault_ == "last_byte" && bytes > 0;
     on_device([&] { CpuBackend::copy(to, from, bytes - (drops ? 1 : 0)); });
   }
@@ -178,6 +188,8 @@ class FakeGpu final : public CpuBackend, private DeviceClock {
 
   std::string fault_;
   bool ruined_ = false;
+  int copies_ = 0;
+  FakeStream stream_;
 };
 
 class FakeProvider final : public GpuProvider {

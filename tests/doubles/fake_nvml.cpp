@@ -6,7 +6,11 @@
 //   FAKE_NVML_GPUS     how many the node has
 //   FAKE_NVML_ASLEEP   the link has one lane; the fake GPU unsets it with its first copy
 //   FAKE_NVML_CONFINED it finds only FAKE_GPU_UUIDS, as under a cgroup
+//   FAKE_NVML_WATTS    what each GPU draws; without it there is no energy counter
+//   FAKE_NVML_PROCESSES how many compute on each
+#include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -31,6 +35,24 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, void** device) {
   const char* own = std::getenv("FAKE_GPU_UUIDS");
   const bool confined = std::getenv("FAKE_NVML_CONFINED") != nullptr && own != nullptr;
   return confined && std::strstr(own, uuid) == nullptr ? not_found : 0;
+}
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, std::uintptr_t* device) {
+  return answer(device, index);
+}
+int nvmlDeviceGetUUID(std::uintptr_t device, char* uuid, unsigned length) {
+  std::snprintf(uuid, length, "GPU-%zu", device);
+  return 0;
+}
+int nvmlDeviceGetTotalEnergyConsumption(void*, std::uint64_t* millijoules) {
+  constexpr int not_supported = 3;
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  answer(millijoules, 0, "FAKE_NVML_WATTS", now / std::chrono::milliseconds(1));
+  return *millijoules > 0 ? 0 : not_supported;
+}
+int nvmlDeviceGetComputeRunningProcesses_v3(void*, unsigned* count, void*) {
+  constexpr int insufficient_size = 7;
+  answer(count, 0, "FAKE_NVML_PROCESSES");
+  return *count > 0 ? insufficient_size : 0;
 }
 int nvmlDeviceGetClockInfo(void*, int type, unsigned* mhz) {
   return type == 1 ? answer(mhz, 2000, "FAKE_NVML_MHZ") : answer(mhz, 3200);

@@ -83,9 +83,21 @@ TEST(Team, SaysWhetherAllRanksMetTheSameInputError) {
   EXPECT_TRUE(failure.is_input_error);
 }
 
-TEST(Team, RefusesAnExchangePastTheCountsOfMpi) {
-  EXPECT_NO_THROW(Communicator::check_fits({{1 << 30, (1 << 30) - 1}, {0, 0}, 8}));
-  EXPECT_THROW(Communicator::check_fits({{0, 0}, {1 << 30, 1 << 30}, 8}), std::runtime_error);
+TEST(Team, ARankThatWaitsOutsideMpiHearsOfAFailure) {
+  const auto team = Team::everyone()->part(true);
+  const Communicator all = team->all();
+  for (int culprit = 0; culprit < all.size(); ++culprit) {
+    const auto failure = team->attempt([&] {
+      const Communicator pair = all.split(all.rank() / 2);
+      for (int polls = 0; polls < 100 * all.rank(); ++polls) pair.heed_failure();
+      EXPECT_EQ(pair.sum(1.0), pair.size()) << "heeding must leave the ranks in step";
+      all.wait();
+      if (all.rank() == culprit) throw std::runtime_error("planted");
+      while (all.rank() % 2 == 0) all.heed_failure();
+    });
+    EXPECT_EQ(failure.value_or(Failure{}).rank, culprit);
+    EXPECT_EQ(all.sum(1.0), all.size());
+  }
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "findings/diagnose.hpp"
-#include "platform/nvml.hpp"
+#include "sensors/nvml.hpp"
 #include "timing/fit.hpp"
 
 namespace gpugap {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "findings/evidence/collectives.hpp"
 #include "findings/evidence/overhead.hpp"
 #include "findings/evidence/staging.hpp"
 
@@ -24,6 +25,7 @@ Routines exchanging_in(const Subject& subject) {
 
 std::optional<Symptom> look(const Subject& subject) {
   const Run& run = subject.run;
+  if (run.details.has(facts::collectives_per_pass)) return staged_collectives(subject, least_share);
   const Routines parts = exchanging_in(subject);
   if (subject.read_counters()) return std::nullopt;
   double share = run.details.holds(facts::exchange_is_inherent) ? inherent_share : least_share;
@@ -49,17 +51,19 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {.id = "exchange_bound",
-          .title = "The ranks spend their time exchanging data",
-          .meaning =
-              "Each rank has too little work for what it must send, or the data take a slow path.",
-          .remedy = "Use fewer ranks, or give each more of the work.",
-          .detection =
-              "On several ranks, exchanges and waits for other ranks take much of the time, or "
-              "keep the GPU idle; or a log shows that its GPUs pass their data through the host. A "
-              "trace that reads counters is not judged.",
-          .thresholds = {least_share, inherent_share, real_share, share_after_start, least_gain},
-          .look = look};
+  return {
+      .id = "exchange_bound",
+      .title = "The ranks spend their time exchanging data",
+      .meaning =
+          "Each rank has too little work for what it must send, or the data take a slow path.",
+      .remedy = "Use fewer ranks, or give each more of the work.",
+      .detection =
+          "On several ranks, exchanges and waits for other ranks take much of the time, or "
+          "keep the GPU idle; or a log shows that its GPUs pass their data through the host; or "
+          "staging takes much of a case of collectives. A "
+          "trace that reads counters is not judged.",
+      .thresholds = {least_share, inherent_share, real_share, share_after_start, least_gain},
+      .look = look};
 }
 
 }  // namespace gpugap::exchange_bound

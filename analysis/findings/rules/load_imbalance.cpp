@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "findings/evidence/collectives.hpp"
 #include "findings/evidence/crowding.hpp"
 #include "findings/evidence/ranks.hpp"
 
@@ -117,6 +118,7 @@ std::optional<Symptom> reported_imbalance(const Subject& subject) {
 }
 
 std::optional<Symptom> look(const Subject& subject) {
+  if (subject.run.details.has(facts::slow_ranks)) return slow_in_pairs(subject, least_share);
   if (subject.run.details.holds(facts::work_per_rank) || subject.read_counters())
     return std::nullopt;
   const std::vector<double> busy = busy_seconds(subject.run);
@@ -132,9 +134,12 @@ Rule rule() {
           .remedy = "Share the work out evenly.",
           .detection =
               "Each rank's time without its waiting names the rank, its host and the routine. "
-              "Without those times, the program's own figure for the imbalance counts. A trace "
+              "Without those times, the program's own figure for the imbalance counts. A case of "
+              "collectives "
+              "times its ranks alone and in pairs. A trace "
               "that reads counters is not judged.",
-          .thresholds = {least_share, least_lead, shared_gpu_lead, start_skew_s, clearly_more},
+          .thresholds = {least_share, least_lead, shared_gpu_lead, start_skew_s, clearly_more,
+                         slow_rank_lead},
           .look = look};
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "findings/evidence/collectives.hpp"
 #include "findings/evidence/pacing.hpp"
 #include "findings/evidence/short_timers.hpp"
 
@@ -14,7 +15,7 @@ constexpr Limit small_copy_bytes{32 << 10, Unit::bytes, "the largest copy that i
 constexpr Limit call_and_wait_s{
     40e-6, Unit::seconds, "the longest call of a loop that is mostly its launch and its wait"};
 constexpr Limit latency_share{0.5, Unit::share,
-                              "the least share of a copy that is its fitted latency"};
+                              "the least share of a copy or a collective that is its latency"};
 constexpr Limit latencies_share{0.3, Unit::share, "the least share of a pass in those latencies"};
 constexpr Limit short_step_s{
     1e-3, Unit::seconds,
@@ -151,6 +152,7 @@ std::optional<Symptom> look(const Subject& subject) {
   const RunDetails& details = subject.run.details;
   if (subject.has_calls()) return short_traced_calls(subject);
   if (details.has(facts::library_calls_per_pass)) return short_copies(subject);
+  if (details.has(facts::collectives_per_pass)) return short_collectives(subject, latency_share);
   // Such programs time only their steps' phases, which are short on any GPU.
   if (details.has(facts::atoms_to_fill_a_gpu)) return too_few_atoms(subject);
   // Timers that wait for the GPU lengthen a loop's short calls, so only the whole pass can show
@@ -170,7 +172,8 @@ Rule rule() {
       .detection =
           "Many library calls, small kernels of mixed kinds or timed routines are short or leave "
           "the GPU empty, and take much of the run or lose "
-          "to the CPU; or copies are mostly latency; or a simulation has fewer atoms than fill a "
+          "to the CPU; or copies or collectives are mostly latency; or a simulation has fewer "
+          "atoms than fill a "
           "GPU.",
       .thresholds = {many_calls,         excerpt_stands_for_s, most_excerpts,     costly_call_s,
                      poor_fill,          longest_small_call_s, many_solves,       mixed_kinds,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/collective_sections.hpp"
 #include "report/html/findings.hpp"
 #include "report/html/frame.hpp"
 #include "report/html/provenance.hpp"
@@ -189,6 +190,7 @@ std::string report_page(const Loaded& loaded, const Analysis& analysis,
   const std::vector<Section> sections{
       {"overview", "Overview", overview(analysis, subjects, verdict)},
       {"scaling", "Scaling", scaling_plots(analysis) + told_by(add_scaling, analysis, verdict)},
+      {"collectives", "Collectives", told_by(add_collectives, analysis)},
       {"costs", "Cost", told_by(add_costs, analysis)},
       {"detail", single ? "" : "In detail", in_detail(analysis, subjects, single)},
       {"uncompared", "Not compared", uncompared(analysis)},

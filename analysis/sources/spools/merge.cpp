@@ -7,6 +7,7 @@
 #include "profile/gpu_use.hpp"
 #include "profile/groups.hpp"
 #include "profile/routines.hpp"
+#include "results/energy.hpp"
 #include "results/facts.hpp"
 #include "sources/spools/rows.hpp"
 #include "support/text.hpp"
@@ -37,6 +38,7 @@ class Merger {
  private:
   void note_ending(const spool::Snapshot& snapshot);
   void add_resources(Run& run) const;
+  void add_energy(Run& run) const;
   void add_blind_spots(Run& run) const;
 
   Run run_;
@@ -45,6 +47,7 @@ class Merger {
   std::map<std::string, std::set<std::string>> cores_;  ///< By host.
   std::map<std::string, std::vector<int>> faults_;
   std::map<std::string, std::set<std::string>> facts_;
+  EnergyReadings energy_;
   std::uint64_t calls_lost_ = 0;
   CountersAsked asked_;
 };
@@ -72,6 +75,7 @@ void Merger::add(const spool::Snapshot& snapshot) {
   add_lines(cores, snapshot.fact("cores"), ',');
   cores_[snapshot.fact("host")].insert(cores.begin(), cores.end());
   note_ending(snapshot);
+  std::ranges::move(energy_readings_in(snapshot.fact("energy")), std::back_inserter(energy_));
 
   std::map<int, RankTally> tallies = tally(snapshot);
   for (auto& [number, counts] : tallies) {
@@ -128,6 +132,17 @@ void Merger::add_resources(Run& run) const {
     if (!cores.empty()) run.cores = run.cores.value_or(0) + std::ssize(cores);
   }
   if (gpus != facts_.end() && run.device == Device::gpu) run.gpus = std::ssize(gpus->second);
+}
+
+void Merger::add_energy(Run& run) const {
+  if (run.status != Status::ok) return;
+  EnergyWindow window{.nodes = std::ssize(cores_), .seconds = *run.wall_s};
+  // A rank that the tracer could not follow may have had any GPU.
+  if (run.gpus > 0 && !facts_.contains("blind_gpu")) {
+    for (const std::string& gpu : facts_.at("gpu"))
+      window.gpus.insert(gpu.substr(0, gpu.find(' ')));
+  }
+  run.details.add(energy_of(energy_, window));
 }
 
 void Merger::add_blind_spots(Run& run) const {
@@ -205,6 +220,7 @@ Run Merger::finish() {
   if (launched_ > 1 && std::ssize(ranks_) == launched_)
     run.details.set(facts::shown_rank, shown - ranks_.begin());
   add_resources(run);
+  add_energy(run);
   shown->gpu_seen_throughout = shown->gpu_seen_throughout && run.device == Device::gpu;
   // The hooks' estimate misses what CUDA's profiling costs, which samples find.
   run.details.set(facts::overhead_s,

@@ -204,7 +204,9 @@ std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
   std::map<CallTally*, std::map<int, double>> by_lane;
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     const Row& row = snapshot.rows[i];
-    if (row.name == 0 || (row.calls == 0 && row.use != Use::fact)) continue;
+    // A call of MPI moves to the row of its size, and leaves its copies on the GPU behind.
+    const bool is_empty = row.calls == 0 && tallies[i].launches == 0 && row.use != Use::fact;
+    if (row.name == 0 || is_empty) continue;
     RankTally& rank = ranks[rank_of(row.lane)];
     std::string name = name_of(snapshot, row);
     if (row.use == Use::range && crowded.contains(spool::kind_of_range(name)))

@@ -117,6 +117,13 @@ std::unique_ptr<ConvPlan> CudaBackend::plan_convolution(const ConvShape& shape) 
 
 void CudaBackend::synchronize() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
 
+bool CudaBackend::is_idle() {
+  const cudaError_t status = cudaStreamQuery(stream());
+  if (status != cudaErrorNotReady) check(status, "cudaStreamQuery");
+  if (cudaPeekAtLastError() == cudaErrorNotReady) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
 RunDetails CudaBackend::versions() {
   return {{facts::cuda_driver, cuda_version(cudaDriverGetVersion)},
           {facts::cuda_runtime, cuda_version(cudaRuntimeGetVersion)}};

@@ -31,6 +31,7 @@ class CudaBackend final : public Backend, private DeviceClock {
   DeviceClock* clock() override { return this; }
   void* native_stream() override { return stream(); }
   void synchronize() override;
+  bool is_idle() override;
   RunDetails versions() override;
   double free_memory() override;
   Index bytes_beyond_cache(int /*ranks*/) override { return 640 << 20; }

@@ -15,13 +15,37 @@ const Treatment& treatment_of(const Binding& binding) {
   return *static_cast<const Treatment*>(binding.treatment);
 }
 
-Row* row_of(const Binding& binding, const Arguments& arguments, Shape& shape) {
+Label label_of(const Binding& binding, const Arguments& arguments) {
   const Treatment& how = treatment_of(binding);
   Label label{binding.name.data(), binding.name_key, how.group, how.use,
               how.family == Family::cuda_library ? Site::device : Site::host};
   if (how.relabel != nullptr) how.relabel(arguments, label);
+  return label;
+}
+
+Row* row_of(const Binding& binding, const Arguments& arguments, Shape& shape) {
+  const Treatment& how = treatment_of(binding);
+  const Label label = label_of(binding, arguments);
   if (how.describe != nullptr) how.describe(arguments, shape);
   return row_for(label, shape, [&](Shape& written) { how.describe(arguments, written); });
+}
+
+/// For the open call, which has returned. MPI may be asked for a message's size only now.
+void count_message(const Binding& binding, const Arguments& arguments, Word result) {
+  const Treatment& how = treatment_of(binding);
+  const Moved moved = how.moved(arguments, result);
+  Row*& row = self.call->row;
+  if (how.describe == nullptr && how.group == Group::mpi) {
+    Shape shape;
+    moved.describe(shape);
+    if (Row* sized = row_for(label_of(binding, arguments), shape,
+                             [&](Shape& written) { moved.describe(written); })) {
+      --row->calls;
+      row = sized;
+      ++row->calls;
+    }
+  }
+  row->bytes += moved.bytes;
 }
 
 /// Repeats what a hook does, without counting.
@@ -85,11 +109,13 @@ template <class Target>
   const Arguments arguments{words, binding.symbol, binding.library()};
   const auto [id, row] = begin(binding, arguments, frame);
   const auto result = call_target();
-  const bool was_open = end_call(id);
   if constexpr (std::is_same_v<decltype(result), const Word>) {
+    if (how.moved != nullptr && row != nullptr && self.call != nullptr && self.call->id == id)
+      count_message(binding, arguments, result);
+    end_call(id);
     if (how.after != nullptr) how.after(arguments, result);
-    if (how.bytes != nullptr && was_open && row != nullptr)
-      row->bytes += how.bytes(arguments, result);
+  } else {
+    end_call(id);
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "interpose/symbol.hpp"
 #include "preload/call.hpp"
@@ -48,6 +49,20 @@ struct Arguments {
   }
 };
 
+/// The data of one call of MPI or NCCL.
+struct Moved {
+  std::uint64_t bytes = 0;
+  std::int64_t ranks = 0;  ///< That took part. 0 if that is not known.
+
+  /// Sizes vary from call to call, so those up to each power of two share a row.
+  void describe(Shape& shape) const {
+    constexpr std::uint64_t largest = std::uint64_t{1} << 62U;
+    if (bytes == 0 || bytes > largest) return;
+    shape.length("bytes_up_to", static_cast<std::int64_t>(std::bit_ceil(bytes)));
+    if (ranks > 0) shape.number("ranks", ranks);
+  }
+};
+
 /// How the calls of some functions are recorded.
 struct Treatment {
   Family family;
@@ -58,8 +73,8 @@ struct Treatment {
   bool timed = true;
   /// Changes what is known only from the arguments.
   void (*relabel)(const Arguments&, Label&) = nullptr;
-  /// What the call moved, asked when it has returned.
-  std::uint64_t (*bytes)(const Arguments&, Word result) = nullptr;
+  /// What the call moved, asked when it has returned. Without `describe`, it gives the shape.
+  Moved (*moved)(const Arguments&, Word result) = nullptr;
   /// With this, the call is not recorded, and need not return.
   void (*before)() = nullptr;
 };

@@ -68,31 +68,41 @@ class Message {
 // By the position of a count, which its type follows, and the number of arguments.
 
 template <std::size_t Count, std::size_t All>
-std::uint64_t one_buffer(const Arguments& call, Word result) {
+Moved one_buffer(const Arguments& call, Word result) {
   const Message message(call);
-  return message.succeeded(result, All) ? message.bytes_of(message.count(Count), Count + 1) : 0;
+  if (!message.succeeded(result, All)) return {};
+  return {message.bytes_of(message.count(Count), Count + 1)};
+}
+
+template <std::size_t Count, std::size_t All>
+Moved reduced(const Arguments& call, Word result) {
+  Moved moved = one_buffer<Count, All>(call, result);
+  if (moved.bytes > 0) moved.ranks = Message(call).ranks_of(Count + 3);
+  return moved;
 }
 
 /// What is received, since with MPI_IN_PLACE the arguments for sending mean nothing.
 template <std::size_t Count, std::size_t All>
-std::uint64_t from_each_rank(const Arguments& call, Word result) {
+Moved from_each_rank(const Arguments& call, Word result) {
   const Message message(call);
-  if (!message.succeeded(result, All)) return 0;
-  return message.bytes_of(message.count(Count) * message.ranks_of(Count + 2), Count + 1);
+  if (!message.succeeded(result, All)) return {};
+  const std::int64_t ranks = message.ranks_of(Count + 2);
+  return {message.bytes_of(message.count(Count) * ranks, Count + 1), ranks};
 }
 
 template <std::size_t Counts, std::size_t All>
-std::uint64_t varied_by_rank(const Arguments& call, Word result) {
+Moved varied_by_rank(const Arguments& call, Word result) {
   const Message message(call);
-  if (!message.succeeded(result, All)) return 0;
-  return message.bytes_of(message.sum_of_counts(Counts, message.ranks_of(Counts + 3)), Counts + 2);
+  if (!message.succeeded(result, All)) return {};
+  const std::int64_t ranks = message.ranks_of(Counts + 3);
+  return {message.bytes_of(message.sum_of_counts(Counts, ranks), Counts + 2), ranks};
 }
 
 constexpr Treatment exchange{Family::mpi, Group::mpi};
 constexpr Treatment setup{Family::mpi, Group::mpi, Use::setup};
 constexpr Treatment file{Family::mpi, Group::io};
 template <auto Bytes, Group group = Group::mpi>
-constexpr Treatment sized{.family = Family::mpi, .group = group, .bytes = Bytes};
+constexpr Treatment sized{.family = Family::mpi, .group = group, .moved = Bytes};
 
 }  // namespace
 
@@ -141,7 +151,7 @@ MPI_CALL(Testany, testany) MPI_CALL(Testsome, testsome)
 
 MPI_CALL(Barrier, barrier) MPI_CALL(Ibarrier, ibarrier)
 MPI_SIZED_PAIR(Bcast, bcast, one_buffer, 1, 5) MPI_SIZED_PAIR(Reduce, reduce, one_buffer, 2, 7)
-MPI_SIZED_PAIR(Allreduce, allreduce, one_buffer, 2, 6)
+MPI_SIZED_PAIR(Allreduce, allreduce, reduced, 2, 6)
 MPI_SIZED_PAIR(Scan, scan, one_buffer, 2, 6) MPI_SIZED_PAIR(Exscan, exscan, one_buffer, 2, 6)
 MPI_SIZED_PAIR(Allgather, allgather, from_each_rank, 4, 7)
 MPI_SIZED_PAIR(Alltoall, alltoall, from_each_rank, 4, 7)

@@ -9,7 +9,6 @@ constexpr Treatment algebra{Family::cuda_library, Group::blas};
 constexpr Treatment eigen{Family::cuda_library, Group::blas, Use::eigensolver};
 constexpr Treatment analysis{Family::cuda_library, Group::blas, Use::plan};
 constexpr Treatment setup{Family::cuda_library, Group::setup, Use::setup};
-constexpr Treatment collective{Family::cuda_library, Group::mpi};
 constexpr Treatment compiling{Family::compiler, Group::setup, Use::compile};
 
 bool holds_any(std::string_view symbol, std::initializer_list<std::string_view> parts) {
@@ -38,15 +37,6 @@ const Treatment* treatment_by_pattern(std::string_view symbol) {
 // clang-format off
 GPUGAP_HOOK(6, cusolverDnCreate, setup) GPUGAP_HOOK(6, cusolverSpCreate, setup)
 GPUGAP_HOOK(6, cusparseCreate, setup)
-
-GPUGAP_HOOK(26, ncclCommInitRank, setup) GPUGAP_HOOK(26, ncclCommInitRankConfig, setup)
-GPUGAP_HOOK(6, ncclCommInitAll, setup) GPUGAP_HOOK(6, ncclCommDestroy, setup)
-GPUGAP_HOOK(16, ncclAllReduce, collective) GPUGAP_HOOK(16, ncclReduce, collective)
-GPUGAP_HOOK(16, ncclBroadcast, collective) GPUGAP_HOOK(16, ncclBcast, collective)
-GPUGAP_HOOK(16, ncclAllGather, collective) GPUGAP_HOOK(16, ncclReduceScatter, collective)
-GPUGAP_HOOK(16, ncclAlltoAll, collective) GPUGAP_HOOK(16, ncclGather, collective)
-GPUGAP_HOOK(16, ncclScatter, collective) GPUGAP_HOOK(6, ncclGroupEnd, collective)
-GPUGAP_HOOK(6, ncclSend, collective) GPUGAP_HOOK(6, ncclRecv, collective)
 
 GPUGAP_HOOK(6, nvrtcCompileProgram, compiling) GPUGAP_HOOK(6, nvvmCompileProgram, compiling)
 // clang-format on

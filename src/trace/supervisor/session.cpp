@@ -13,6 +13,7 @@
 #include "results/facts.hpp"
 #include "results/results_store.hpp"
 #include "sampler/sampler.hpp"
+#include "sensors/energy_meter.hpp"
 #include "spool/folder.hpp"
 #include "supervisor/fault_guard.hpp"
 #include "supervisor/shared_region.hpp"
@@ -179,6 +180,7 @@ class Session {
   }
 
   Ending watch() {
+    meter_.start();
     const std::uint64_t start_ns = spool::nanoseconds();
     start_s_ = 1e-9 * static_cast<double>(start_ns);
     Child child(request_.command);
@@ -190,6 +192,7 @@ class Session {
       const double pause_s = std::min(sampling_due, saving_due) - clock_s();
       if (const auto ending = child.wait(std::max(pause_s, 0.0))) {
         end_s_ = clock_s();
+        facts_["energy"] = to_lines(meter_.stop());
         sample(true);
         last_ = snapshot(!ending->fault().empty());
         return *ending;
@@ -245,6 +248,8 @@ class Session {
   }
 
   const Request& request_;
+  /// Of all GPUs, since only the program knows its own. NVML starts before the tracer is offered.
+  EnergyMeter meter_{nvml::list_devices()};
   LaunchedAs rank_ = launched_as();
   SharedRegion region_;
   std::string launch_;

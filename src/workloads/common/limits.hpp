@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/nvml.hpp"
+#include "sensors/nvml.hpp"
 #include "workloads/common/workload.hpp"
 
 // What the hardware can do, measured beside a run.

@@ -47,8 +47,13 @@ class Workload {
 
   /// One pass over the work. Every pass does the same, and may leave work queued on the device.
   virtual void pass() = 0;
+  /// After a run of passes, for work that waiting for the device does not end. The ranks meet
+  /// before the first of those passes, and after this.
+  virtual void finish_passes() {}
   /// Holds the result against something that the timed code has no part in. No pass follows it.
   virtual Check check() = 0;
+  /// After a check that passed: what follows from the time of a pass, and what explains it.
+  virtual RunDetails explain(double /*pass_s*/) { return {}; }
   /// The values that it chose for keys left at "auto".
   virtual Parameters choices() const { return {}; }
 };

@@ -1,7 +1,7 @@
 #include <map>
 
+#include "exchange/exchanger.hpp"
 #include "workloads/common/dense_record.hpp"
-#include "workloads/common/exchanger.hpp"
 #include "workloads/common/limits.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/conv/im2col.hpp"
@@ -37,7 +37,7 @@ class ConvWorkload final : public Workload {
         streams_(device().is_gpu() ? run_.integer("streams") : 1),
         parts_(std::min(std::max(streams_, run_.integer("split")), own_.count)),
         operands_(context),
-        exchanger_(context, Role::step),
+        exchanger_(context.parameters, context.profile, Role::step),
         convolution_(context.profile.declare({"convolution", Kind::conv})),
         bias_pass_(context.profile.declare({"bias"})),
         layout_(context.profile.declare({"layout"})),

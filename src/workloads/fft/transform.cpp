@@ -3,8 +3,8 @@
 namespace gpugap::fft {
 namespace {
 
-Communicator::Blocks blocks_of(const Transpose& transpose, Index element_bytes) {
-  Communicator::Blocks blocks{.element_bytes = static_cast<int>(element_bytes)};
+Pattern blocks_of(const Transpose& transpose, Index element_bytes) {
+  Pattern blocks{Operation::alltoallv, element_bytes};
   const auto block = [&](Index from, Index to) {
     return transpose.rows_of(from) * transpose.split_of(to).count * transpose.run;
   };
@@ -23,11 +23,10 @@ Transform::Transform(const Context& context, const Layout& layout)
       pool_(context.ranks.split(layout.pool)),
       element_bytes_(context.parameters.is("precision", "fp64") ? 16 : 8),
       work_bytes_(layout.work_elements * element_bytes_),
-      shares_memory_(context.parameters.is("exchange", "shared")),
       pack_(profile_.declare({"pack", Kind::exchange})),
       unpack_(profile_.declare({"unpack", Kind::exchange})),
       plan_(profile_.declare({"plan", Kind::plan})),
-      exchanger_(context, Role::step) {
+      exchanger_(context.parameters, profile_, Role::step) {
   profile_.declare({"fft", Kind::fft});
   for (const Stage& stage : layout.stages) {
     const bool later = stage.before.has_value();
@@ -44,8 +43,7 @@ Transform::Transform(const Context& context, const Layout& layout)
     if (later) {
       step.ranks = pool_.split(stage.before->group);
       step.forward_blocks = blocks_of(*stage.before, element_bytes_);
-      step.inverse_blocks = step.forward_blocks;
-      std::swap(step.inverse_blocks.send, step.inverse_blocks.receive);
+      step.inverse_blocks = step.forward_blocks.reversed();
     }
     steps_.push_back(std::move(step));
   }
@@ -60,13 +58,15 @@ Transform::Transform(const Context& context, const Layout& layout)
 }
 
 void Transform::allocate() {
-  if (shares_memory_ && pool_.size() > 1) {
+  if (shares_memory() && pool_.size() > 1) {
     shared_[0] = SharedArray::create(device_, pool_, work_bytes_);
     // Slabs leave the second array to its owner, and private memory gets huge pages.
     const bool shares_both = steps_.size() > 2;
     if (shares_both) shared_[1] = SharedArray::create(device_, pool_, work_bytes_);
-    shares_memory_ = shared_[0] && (shared_[1] || !shares_both);
-    if (!shares_memory_) release();
+    if (!shared_[0] || (shares_both && !shared_[1])) {
+      exchanger_.stop_sharing();
+      release();
+    }
   }
   for (std::size_t i = 0; i < own_.size(); ++i) {
     if (!shared_.at(i)) own_.at(i) = device_.allocate(work_bytes_);
@@ -187,9 +187,9 @@ void Transform::transpose(const Step& step, Direction direction) {
     current_ = 1 - current_;
   } else if (forward) {
     reorder(transpose, direction);
-    exchanger_.all_to_all(device_, ranks, work(1 - current_), work(current_), step.forward_blocks);
+    exchanger_.exchange(device_, ranks, step.forward_blocks, work(1 - current_), work(current_));
   } else {
-    exchanger_.all_to_all(device_, ranks, work(current_), work(1 - current_), step.inverse_blocks);
+    exchanger_.exchange(device_, ranks, step.inverse_blocks, work(current_), work(1 - current_));
     reorder(transpose, direction);
   }
 }

@@ -4,8 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "workloads/common/exchanger.hpp"
-#include "workloads/common/shared_array.hpp"
+#include "exchange/exchanger.hpp"
+#include "exchange/shared_array.hpp"
+#include "workloads/common/workload.hpp"
 #include "workloads/fft/spec/layout.hpp"
 
 namespace gpugap::fft {
@@ -27,7 +28,7 @@ class Transform {
   std::byte* inverse();
 
   /// False if the case asked for it and the system refused.
-  bool shares_memory() const { return shares_memory_; }
+  bool shares_memory() const { return exchanger_.shares_memory(); }
   /// False if none of the plans that it keeps has that choice.
   bool store_past_cache(bool wanted);
   /// How the library does each stage.
@@ -42,7 +43,7 @@ class Transform {
     std::string method;
     std::optional<Transpose> transpose;
     std::optional<Communicator> ranks;
-    Communicator::Blocks forward_blocks, inverse_blocks;
+    Pattern forward_blocks, inverse_blocks;
   };
 
   std::byte* work(std::size_t which) const;
@@ -67,7 +68,6 @@ class Transform {
   Communicator pool_;
   Index element_bytes_;
   std::size_t work_bytes_;
-  bool shares_memory_;
   RoutineId pack_, unpack_, plan_;
   Exchanger exchanger_;
   std::vector<Step> steps_;

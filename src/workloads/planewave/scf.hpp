@@ -22,6 +22,8 @@ class Scf {
   /// and a direct sum over the plane waves of every band.
   double density_error();
 
+  Exchanger& exchanger() { return stage_.exchanger; }
+
  private:
   void start();
   /// Hands the Hamiltonian its potential, and returns what the band energies count twice.

@@ -77,13 +77,13 @@ SphereFft::Plans& SphereFft::plans(Backend& on, Index transforms) {
                              .batch = transforms * planes_.count,
                              .in_place = true,
                              .band = band_of(sphere_)}),
-             .outward = {.element_bytes = sizeof(Complex)}};
+             .outward = {Operation::alltoallv, sizeof(Complex)}};
   for (int peer = 0; peer < stage_.pool.size(); ++peer) {
     made.outward.send.push_back(share_of(grid[0], stage_.pool.size(), peer).count * transforms *
                                 own_sticks_);
     made.outward.receive.push_back(planes_.count * transforms * sphere_.sticks_of_rank[peer]);
   }
-  made.inward = {made.outward.receive, made.outward.send, sizeof(Complex)};
+  made.inward = made.outward.reversed();
   return known.emplace(transforms, std::move(made)).first->second;
 }
 
@@ -98,7 +98,7 @@ void SphereFft::sticks_to_planes(Backend& on, Complex* planes, Index transforms)
 
   transform(plan.sticks, Direction::inverse, sticks(on));
   if (exchanged != sticks(on))
-    stage_.exchanger.all_to_all(on, stage_.pool, sticks(on), exchanged, plan.outward);
+    stage_.exchanger.exchange(on, stage_.pool, plan.outward, sticks(on), exchanged);
   on.loops().launch(rows, columns_,
                     kernels::FillPlanes{planes, exchanged, stick_of_column_.read(on),
                                         homes_.read(on), rows, columns_});
@@ -114,7 +114,7 @@ void SphereFft::planes_to_sticks(Backend& on, Complex* planes, Index transforms)
   on.loops().launch(rows, homes_.size(),
                     kernels::ReadPlanes{exchanged, planes, homes_.read(on), rows, columns_});
   if (exchanged != sticks(on))
-    stage_.exchanger.all_to_all(on, stage_.pool, exchanged, sticks(on), plan.inward);
+    stage_.exchanger.exchange(on, stage_.pool, plan.inward, exchanged, sticks(on));
   transform(plan.sticks, Direction::forward, sticks(on));
 }
 

@@ -39,7 +39,7 @@ class SphereFft {
  private:
   struct Plans {
     std::unique_ptr<FftPlan> sticks, planes;
-    Communicator::Blocks outward, inward;
+    Pattern outward, inward;
   };
   struct Workspace {
     Buffer sticks, exchanged, planes;

@@ -7,7 +7,7 @@ namespace gpugap::planewave {
 Stage::Stage(const Context& run)
     : context(run),
       transfers(run, Role::total),
-      exchanger(run, Role::total),
+      exchanger(run.parameters, run.profile, Role::total),
       pool_index(run.ranks.rank() / (run.ranks.size() / narrow(run.parameters.integer("pools")))),
       pool(run.ranks.split(pool_index)),
       across_pools(run.ranks.split(pool.rank())) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "workloads/common/exchanger.hpp"
+#include "exchange/exchanger.hpp"
 #include "workloads/common/field.hpp"
 
 namespace gpugap::planewave {

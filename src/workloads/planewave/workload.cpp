@@ -12,6 +12,7 @@ class PlanewaveWorkload final : public Workload {
   explicit PlanewaveWorkload(const Context& context)
       : scf_(context),
         ranks_(context.ranks),
+        wants_sharing_(context.parameters.is("exchange", "shared")),
         electrons_(2 * static_cast<double>(context.parameters.integer("bands"))) {}
 
   void pass() override { scf_.run(); }
@@ -19,6 +20,9 @@ class PlanewaveWorkload final : public Workload {
   Check check() override {
     constexpr double tolerance = 1e-9;
     const double density_error = scf_.density_error();
+    scf_.exchanger().close();
+    if (wants_sharing_ && ranks_.max(scf_.exchanger().shares_memory() ? 0 : 1) > 0)
+      choices_["exchange"] = "alltoall";
     const double energy = scf_.energy();
     const double miscount = std::abs(scf_.electrons() / electrons_ - 1);
     Check check{.answer = energy, .details = {{facts::tolerance, tolerance}}};
@@ -38,10 +42,14 @@ class PlanewaveWorkload final : public Workload {
     return check;
   }
 
+  Parameters choices() const override { return choices_; }
+
  private:
   planewave::Scf scf_;
   Communicator ranks_;
+  bool wants_sharing_;
   double electrons_;
+  Parameters choices_;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
+#include "exchange/exchanger.hpp"
 #include "workloads/common/dense_record.hpp"
-#include "workloads/common/exchanger.hpp"
 #include "workloads/common/limits.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/workloads.hpp"
@@ -13,7 +13,7 @@ class ReduceWorkload final : public Workload {
       : context_(context),
         own_(own_elements(context)),
         operands_(context),
-        exchanger_(context, Role::step),
+        exchanger_(context.parameters, context.profile, Role::step),
         reduce_(context.profile.declare({"reduce"})),
         values_{{nullptr, precision_for(context, false)}, 1, 1, own_.count},
         sum_{{nullptr, Precision::fp64}, 1, 1, 1} {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "exchange/exchanger.hpp"
 #include "results/facts.hpp"
 #include "workloads/common/dense_record.hpp"
-#include "workloads/common/exchanger.hpp"
 #include "workloads/common/limits.hpp"
 #include "workloads/common/operands.hpp"
 #include "workloads/stream/arrays.hpp"
@@ -19,7 +19,7 @@ class StreamWorkload final : public Workload {
         precision_(precision_for(context, false)),
         seed_(stream_of(context.parameters, 0)),
         arrays_(context.device, precision_, own_, seed_),
-        exchanger_(context, Role::step) {
+        exchanger_(context.parameters, context.profile, Role::step) {
     for (std::size_t step = 0; step < StreamArrays::names.size(); ++step) {
       const double bytes = context.ranks.sum(arrays_.bytes_moved(step));
       bytes_ += bytes * static_cast<double>(context.parameters.integer("launches"));

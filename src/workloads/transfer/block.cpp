@@ -7,27 +7,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "workloads/common/byte_pattern.hpp"
 #include "workloads/transfer/spec/route.hpp"
 
 namespace gpugap::transfer {
 namespace {
 
-constexpr Index chunk_bytes = 4 << 20;
-
 Index page_bytes() { return sysconf(_SC_PAGESIZE); }
-
-/// Calls use(offset, bytes, count) for each chunk of the pattern. No byte of it is zero.
-template <class Use>
-void for_each_chunk(std::uint64_t seed, Range range, const Use& use) {
-  std::vector<std::uint64_t> words(std::min(range.count, chunk_bytes) / 8 + 2);
-  for (Index offset = 0; offset < range.count; offset += chunk_bytes) {
-    const Index first = range.first + offset;
-    for (Index i = 0; i < std::ssize(words); ++i)
-      words[i] = scramble(seed + first / 8 + i) | 0x0101010101010101U;
-    use(offset, reinterpret_cast<const std::byte*>(words.data()) + first % 8,
-        std::min(chunk_bytes, range.count - offset));
-  }
-}
 
 }  // namespace
 
@@ -81,13 +67,12 @@ void Block::write_pattern(std::uint64_t seed) const {
 }
 
 Index Block::count_mismatches(std::uint64_t seed, Index first) const {
-  std::vector<std::byte> fetched(memory_ == "device" ? std::min(bytes_, chunk_bytes) : 0);
+  std::vector<std::byte> fetched(memory_ == "device" ? std::min(bytes_, pattern_chunk_bytes) : 0);
   Index wrong = 0;
   for_each_chunk(seed, {first, bytes_}, [&](Index offset, const std::byte* pattern, Index count) {
     if (memory_ == "device") device_.download(fetched.data(), data_ + offset, count);
     const std::byte* held = memory_ == "device" ? fetched.data() : data_ + offset;
-    if (std::memcmp(held, pattern, count) == 0) return;
-    for (Index i = 0; i < count; ++i) wrong += held[i] == pattern[i] ? 0 : 1;
+    wrong += count_differences(held, pattern, count);
   });
   return wrong;
 }

@@ -98,7 +98,7 @@ WorkloadSpec fft_spec() {
               Follows::ranks,
               choice_key("decomposition", {"auto", "slab", "pencil"},
                          "how ranks share a 3D grid; auto is slabs until ranks outnumber planes")),
-          exchange_key(true),
+          grid_exchange_key(),
           fft_library_key(),
           {.name = "pools",
            .fallback = std::int64_t{1},

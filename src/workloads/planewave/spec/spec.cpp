@@ -225,7 +225,7 @@ WorkloadSpec planewave_spec() {
            .type = KeyType::flag,
            .fallback = true,
            .help = "whether the host's vdW loops use the threads; pw.x's do not"},
-          exchange_key(false),
+          grid_exchange_key(),
           fft_library_key(),
           backend_key(),
           {.name = "on_host",
@@ -239,9 +239,13 @@ WorkloadSpec planewave_spec() {
       .memory = planewave_memory,
       .effort = planewave_effort,
       .remedies = planewave_remedies,
-      .describe = [](Run& run) {
-        if (run.parameters.is("vdw_threads", false)) run.details.set(facts::serial_host_work, true);
-      }};
+      // On a host, MPI makes one copy where the shared exchange makes two.
+      .gains_by_sharing = [](const Parameters& run) { return run.is("device", "gpu"); },
+      .describe =
+          [](Run& run) {
+            if (run.parameters.is("vdw_threads", false))
+              run.details.set(facts::serial_host_work, true);
+          }};
 }
 
 }  // namespace gpugap

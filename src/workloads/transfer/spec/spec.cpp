@@ -111,7 +111,7 @@ WorkloadSpec transfer_spec() {
        flag_key("merge", Defines::way, false, "make all the copies in one call"),
        choice_key("peer", {"self", "same_node", "other_node"},
                   "whose memory the destination is; all ranks send at once, in a ring"),
-       exchange_key(false),
+       exchange_key(),
        choice_key("numa", {"local", "gpu"},
                   "put host memory beside the rank's cores, or its GPU")});
   Key& device = *std::ranges::find(keys, "device", &Key::name);

@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "workloads/common/workload.hpp"
+#include "backends/backend.hpp"
+#include "platform/team.hpp"
 
 namespace gpugap {
 

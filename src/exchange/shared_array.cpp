@@ -1,4 +1,4 @@
-#include "workloads/common/shared_array.hpp"
+#include "exchange/shared_array.hpp"
 
 #include <algorithm>
 

@@ -32,6 +32,10 @@ class Device {
   std::optional<double> power_limit_w() const;
   std::optional<double> default_power_limit_w() const;
   std::optional<Link> link() const;
+  /// Since the driver was loaded. Reading it takes some milliseconds.
+  std::optional<double> energy_j() const;
+  /// Those that compute on it.
+  std::optional<int> count_processes() const;
 
  private:
   explicit Device(void* handle) : handle_(handle) {}
@@ -41,6 +45,10 @@ class Device {
 
 /// The node's GPUs that the job's cgroup allows, whatever CUDA_VISIBLE_DEVICES says.
 std::optional<int> count_devices();
+/// Their UUIDs.
+Names list_devices();
+/// Those of them that CUDA_VISIBLE_DEVICES leaves. None if it names one that is not there.
+Names list_visible_devices();
 
 /// Being idle is no throttling, and is left out.
 Names name_reasons(std::uint64_t reasons);

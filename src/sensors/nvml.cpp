@@ -1,10 +1,14 @@
-#include "platform/nvml.hpp"
+#include "sensors/nvml.hpp"
 
 #include <dlfcn.h>
 
 #include <array>
+#include <cstdlib>
 
+#include "process/environment.hpp"
 #include "results/facts.hpp"
+#include "sensors/blocked_signals.hpp"
+#include "support/text.hpp"
 
 namespace gpugap::nvml {
 namespace {
@@ -15,6 +19,7 @@ constexpr int sm_clock = 1, memory_clock = 2;
 
 void* library() {
   static void* const started = []() -> void* {
+    const BlockedSignals blocked;  // It starts a thread.
     void* loaded = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     void* start = loaded == nullptr ? nullptr : dlsym(loaded, "nvmlInit_v2");
     return start != nullptr && reinterpret_cast<int (*)()>(start)() == success ? loaded : nullptr;
@@ -22,20 +27,37 @@ void* library() {
   return started;
 }
 
-/// Every query gives its answer through a last argument.
+/// Absent if there is no such function.
+template <class... Arguments>
+std::optional<int> call(const char* name, Arguments... arguments) {
+  void* symbol = library() == nullptr ? nullptr : dlsym(library(), name);
+  if (symbol == nullptr) return std::nullopt;
+  return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
+}
+
+/// Most queries give their answer through a last argument.
 template <class Answer = unsigned, class... Arguments>
 std::optional<Answer> ask(const char* query, Arguments... arguments) {
-  void* symbol = library() == nullptr ? nullptr : dlsym(library(), query);
   Answer answer{};
-  if (symbol == nullptr ||
-      reinterpret_cast<int (*)(Arguments..., Answer*)>(symbol)(arguments..., &answer) != success)
-    return std::nullopt;
-  return answer;
+  return call(query, arguments..., &answer) == success ? std::optional(answer) : std::nullopt;
 }
 
 std::optional<double> watts(const char* query, void* device) {
   const auto milliwatts = ask(query, device);
   return milliwatts ? std::optional(*milliwatts / 1e3) : std::nullopt;
+}
+
+/// Since Ampere, the plain query gives the mean of the last second, which is longer than many runs.
+std::optional<double> present_watts(void* device) {
+  struct {
+    unsigned id = 186, scope = 0;  // NVML_FI_DEV_POWER_INSTANT
+    std::int64_t time = 0, latency = 0;
+    int type = 0, status = 0;
+    unsigned milliwatts = 0, rest_of_value = 0;
+  } field;
+  if (call("nvmlDeviceGetFieldValues", device, 1, &field) == success && field.status == success)
+    return field.milliwatts / 1e3;
+  return watts("nvmlDeviceGetPowerUsage", device);
 }
 
 }  // namespace
@@ -60,7 +82,7 @@ std::optional<Reading> Device::read() const {
   return Reading{.clock_mhz = static_cast<double>(*clock),
                  .memory_clock_mhz = ask("nvmlDeviceGetClockInfo", handle_, memory_clock),
                  .power_state = ask("nvmlDeviceGetPerformanceState", handle_),
-                 .power_w = watts("nvmlDeviceGetPowerUsage", handle_),
+                 .power_w = present_watts(handle_),
                  .reasons = *reasons};
 }
 
@@ -85,7 +107,46 @@ std::optional<Link> Device::link() const {
               ask<int>("nvmlDeviceGetMaxPcieLinkWidth", handle_).value_or(*lanes)};
 }
 
+std::optional<double> Device::energy_j() const {
+  const auto millijoules = ask<std::uint64_t>("nvmlDeviceGetTotalEnergyConsumption", handle_);
+  return millijoules ? std::optional(static_cast<double>(*millijoules) / 1e3) : std::nullopt;
+}
+
+std::optional<int> Device::count_processes() const {
+  constexpr int no_room_for_them = 7;
+  int count = 0;
+  const auto status = call("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, nullptr);
+  return status == success || status == no_room_for_them ? std::optional(count) : std::nullopt;
+}
+
 std::optional<int> count_devices() { return ask<int>("nvmlDeviceGetCount_v2"); }
+
+Names list_devices() {
+  Names uuids(count_devices().value_or(0));
+  for (int index = 0; index < std::ssize(uuids); ++index) {
+    std::array<char, 96> uuid{};
+    if (const auto handle = ask<void*>("nvmlDeviceGetHandleByIndex_v2", index))
+      call("nvmlDeviceGetUUID", *handle, uuid.data(), unsigned{uuid.size()});
+    uuids[index] = uuid.data();
+  }
+  return uuids;
+}
+
+Names list_visible_devices() {
+  Names all = list_devices();
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return all;
+  const std::string list = environment("CUDA_VISIBLE_DEVICES");
+  Names visible;
+  for (const std::string_view entry : split(list, ',')) {
+    const auto named = std::ranges::find_if(all, [&](const std::string& uuid) {
+      return entry.starts_with("GPU-") ? uuid.starts_with(entry)
+                                       : parse_integer(entry) == &uuid - all.data();
+    });
+    if (named == all.end()) return {};
+    visible.push_back(*named);
+  }
+  return visible;
+}
 
 Names name_reasons(std::uint64_t reasons) {
   constexpr std::array by_bit{

@@ -1,0 +1,114 @@
+#include "workloads/collective/probes.hpp"
+
+#include <map>
+
+#include "exchange/pair_timing.hpp"
+#include "results/facts.hpp"
+#include "results/outliers.hpp"
+#include "workloads/collective/contents.hpp"
+#include "workloads/common/limits.hpp"
+#include "workloads/transfer/probes.hpp"
+
+namespace gpugap::collective {
+namespace {
+
+/// Where a rank's exchanges are timed. Only times of one reach are held against each other.
+struct Reach {
+  const char* name;
+  std::vector<int> partners;  ///< With the rank itself.
+};
+
+std::vector<Reach> reaches_of(const Context& context) {
+  const int own = context.ranks.rank();
+  const Names nodes = context.ranks.all_gather(std::to_string(context.node));
+  const auto own_place = std::count(nodes.begin(), nodes.begin() + own, nodes[own]);
+  std::vector<Reach> reaches{{"with itself", {own}}, {"within its node"}, {"with other nodes"}};
+  std::map<std::string, Index> seen;
+  for (int rank = 0; rank < std::ssize(nodes); ++rank) {
+    if (nodes[rank] == nodes[own]) reaches[1].partners.push_back(rank);
+    if (seen[nodes[rank]]++ == own_place) reaches[2].partners.push_back(rank);
+  }
+  for (Reach* reach : {&reaches[1], &reaches[2]}) {
+    if (reach->partners.size() == 1) reach->partners.clear();
+  }
+  return reaches;
+}
+
+/// For one rank, from a rate over all.
+std::pair<double, std::string> copy_rate(const Context& context, const char* from, const char* to,
+                                         Index bytes) {
+  const transfer::Route route({{"from", from},
+                               {"to", to},
+                               {"method", "auto"},
+                               {"peer", "self"},
+                               {"bytes", bytes},
+                               {"count", Index{1}}});
+  const RunDetails limit = transfer::find_limit(context, route, bytes);
+  return {1e9 * limit.get(facts::limit_gb_per_s).value() / context.ranks.size(),
+          limit.get(facts::limit).value()};
+}
+
+}  // namespace
+
+double least_latency(const Context& context, Transport& transport) {
+  const Parameters& run = context.parameters;
+  const Messages least(run.with({{"bytes", Index{1}}, {"count", Index{1}}}));
+  const std::string what = "latency" + run.only({"operation", "transport", "dimensions"}).label();
+  return measure_once(context, what, [&] {
+    ExchangeTimer timer(transport, context.ranks, context.device, least.received * least.bytes);
+    const Pattern pattern = pattern_of(least, context.ranks.rank());
+    return Figures{context.ranks.max(timer.best_seconds(pattern).value())};
+  })[0];
+}
+
+std::optional<Floor> find_floor(const Context& context, const Messages& messages) {
+  const Index sent = messages.sent * messages.bytes;
+  const Index received = messages.received * messages.bytes;
+  if (way_of(context.parameters, context.device) == Way::staged) {
+    const auto [down, cause] = copy_rate(context, "device", "pinned", sent);
+    const double up = copy_rate(context, "pinned", "device", received).first;
+    return Floor{static_cast<double>(sent) / down + static_cast<double>(received) / up,
+                 cause + ", out and then in"};
+  }
+  // Neither a network's rate is known, nor the path that a library takes between GPUs.
+  const bool on_one_node = context.ranks.max(context.node) == -context.ranks.max(-context.node);
+  constexpr Index smallest_timed_copy = 4096;
+  if (context.device.is_gpu() || !on_one_node || received < smallest_timed_copy)
+    return std::nullopt;
+  const auto [rate, cause] = copy_rate(context, "heap", "heap", received);
+  return Floor{static_cast<double>(received) / rate, cause};
+}
+
+RunDetails find_slow_ranks(const Context& context, Transport& transport, double pass_s) {
+  constexpr Index largest_probe = 4 << 20;
+  constexpr std::size_t most_named = 1024;
+  const Messages messages(context.parameters);
+  const Index bytes = std::min(messages.sent * messages.bytes, largest_probe);
+  const auto probes_in_pass = static_cast<double>(messages.calls * messages.sent * messages.bytes) /
+                              static_cast<double>(bytes);
+  ExchangeTimer timer(transport, context.ranks, context.device, bytes);
+  RunDetails found;
+  double found_s = 0;
+  for (const Reach& reach : reaches_of(context)) {
+    const Outliers outliers(measure_once(
+        context, reach.name + std::to_string(bytes) + context.parameters.text("transport"),
+        [&] { return timer.best_of_each_rank(reach.partners, bytes); }));
+    if (outliers.slow.empty()) continue;
+    const double lost_s = std::min((outliers.worst_s - outliers.usual_s) * probes_in_pass,
+                                   pass_s * (1 - outliers.usual_s / outliers.worst_s));
+    // A nearer reach tells more exactly which rank it is.
+    if (lost_s < 2 * found_s) continue;
+    Integers slow(outliers.slow.begin(), outliers.slow.end());
+    slow.resize(std::min(slow.size(), most_named));
+    found_s = lost_s;
+    found = {{facts::slow_ranks, slow},
+             {facts::slow_reach, reach.name},
+             {facts::probe_bytes, bytes},
+             {facts::slow_exchange_s, outliers.worst_s},
+             {facts::usual_exchange_s, outliers.usual_s},
+             {facts::imbalance_s, lost_s}};
+  }
+  return found;
+}
+
+}  // namespace gpugap::collective
