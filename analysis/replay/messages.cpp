@@ -123,7 +123,7 @@ Shape shape_of(const Traffic& traffic) {
   if (traffic.by_nccl) shape.keys["transport"] = "nccl";
   shape.comments = {
       fmt::format("The size is the mean of {}. The program's time includes waiting for ranks that "
-                  "came later, and the case's does not.",
+                  "came later, and data that are not in a cache; the case's does not.",
                   traffic.is_all_sizes ? "all those calls, whose own sizes were not recorded"
                                        : "calls that differ by less than a factor of two"),
       fmt::format("Launch it on the program's nodes, with {}. If several such calls could be made "

@@ -121,7 +121,7 @@ std::string Launch::fastest_exchange(const WorkloadSpec& spec, const PlacedRun& 
 }
 
 std::string Launch::obstacle_to(const std::string& way, const Placement& placement) const {
-  if (way == "device" && !cuda_aware_ && placement.workers.size() > 1)
+  if (way == "device" && !cuda_aware_)
     return "needs a CUDA-aware MPI, and " + mpi_library() + " is not one as launched";
   if (way == "device" && hides_peers(placement)) {
     return fmt::format("could abort, since the ranks of a node cannot reach each other's GPUs; {}",
@@ -143,6 +143,7 @@ void Launch::choose_way(const WorkloadSpec& spec, PlacedRun& placed, const std::
   if (way == "auto") way = fastest_exchange(spec, placed);
   if (way == "host" || (!on_gpus && way != "shared")) way = "alltoall";
   if (way == "alltoall" && key == "transport") way = on_gpus ? "staged" : "host";
+  if (key == "exchange" && placed.placement.workers.size() == 1) return;  // It never exchanges.
   if (const std::string obstacle = obstacle_to(way, placed.placement); !obstacle.empty())
     placed.skipped = fmt::format("{} = \"{}\" {}", key, way, obstacle);
 }

@@ -16,7 +16,7 @@ struct UniqueId {
   std::array<char, 128> bytes;
 };
 
-inline constexpr Status success = 0;
+inline constexpr Status success = 0, remote_error = 6;
 inline constexpr int byte_type = 1, float_type = 7, sum = 0;
 
 struct Api {

@@ -45,6 +45,7 @@ class NcclTransport final : public Transport {
 
  private:
   void check(nccl::Status status, const char* call, CallSite site = CallSite()) const {
+    if (status == nccl::remote_error) throw RemoteError(call, nccl_.error_string(status), site);
     if (status != nccl::success) throw VendorError(call, nccl_.error_string(status), site);
   }
 

@@ -257,6 +257,7 @@ void Team::spread_failure(const std::string& own) {
 
 std::optional<Failure> Team::attempt(const std::function<void()>& work) {
   constexpr char input_mark = 'i';
+  constexpr char remote_mark = 'r';
   constexpr char other_mark = 'o';
   std::string own;
   try {
@@ -267,13 +268,17 @@ std::optional<Failure> Team::attempt(const std::function<void()>& work) {
     own.clear();
   } catch (const InputError& error) {
     own = input_mark + std::string(error.what());
+  } catch (const RemoteError& error) {
+    own = remote_mark + std::string(error.what());
   } catch (const std::bad_alloc&) {
     own = other_mark + std::string("out of host memory");
   } catch (const std::exception& error) {
     own = other_mark + std::string(error.what());
   }
   spread_failure(own.empty() ? own : own.substr(1));
-  const int first = -static_cast<int>(all().max(own.empty() ? -all().size() : -all().rank()));
+  const int size = all().size();
+  const int place = own.empty() ? 2 * size : all().rank() + (own[0] == remote_mark ? size : 0);
+  const int first = -static_cast<int>(all().max(-place)) % size;
   const std::string marked = all().broadcast(own, first);
   return Failure{.message = marked.substr(1),
                  .rank = first,

@@ -73,4 +73,10 @@ struct VendorError : Error {
       : Error(call + " failed: " + cause + " (" + site.label() + ")") {}
 };
 
+/// It failed on account of another rank, whose own error says more if it has one.
+struct RemoteError : VendorError {
+  RemoteError(const std::string& call, const std::string& cause, CallSite site = CallSite())
+      : VendorError(call, cause, site) {}
+};
+
 }  // namespace gpugap

@@ -80,6 +80,8 @@ def test_what_the_launch_lacks_is_skipped_with_the_reason(job, nccl, tmp_path):
     device, by_nccl = job.run(text, ranks=2, fake=nccl | {"FAKE_GPUS": "1"}).values()
     assert 'transport = "device" needs a CUDA-aware MPI' in device["reason"]
     assert by_nccl["reason"] == 'transport = "nccl" needs a GPU for each rank'
+    alone = job.run(text, "--force", fake=nccl)["gpu[transport=device]"]
+    assert alone["status"] == "skipped", "even one rank hands its pointers to MPI"
     (tmp_path / "libnccl.so.2").write_text("")
     broken = nccl | {"LD_LIBRARY_PATH": f"{tmp_path}:{nccl['LD_LIBRARY_PATH']}"}
     _, by_nccl = job.run(text, "--force", ranks=2, fake=broken).values()

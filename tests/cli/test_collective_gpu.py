@@ -9,7 +9,7 @@ from test_collective import OPERATIONS, case
 from test_gpu import pytestmark  # noqa: F401
 from test_replay_messages import replayed, work_of
 from test_trace_gpu import needs_pytorch
-from tracing import SOURCES, Trace
+from tracing import SOURCES, Trace, compile_source
 
 needs_nccl = pytest.mark.skipif(not ctypes.util.find_library("nccl"), reason="no NCCL")
 
@@ -20,10 +20,10 @@ def as_hosts(ranks):
     return [ON_LOOPBACK, "mpirun", "-n", ranks, "sh", "-c", script, "sh"]
 
 
-def run_as_hosts(job, text, ranks):
+def run_as_hosts(job, text, ranks, **options):
     job.case.write_text(text)
     words = ["run", job.case, "--force", "--no-remedies", "--set=max_seconds=0.05"]
-    start(*as_hosts(ranks), GPUGAP, *words, cwd=job.folder)
+    start(*as_hosts(ranks), GPUGAP, *words, cwd=job.folder, **options)
     return show(job.output)
 
 
@@ -51,6 +51,16 @@ def test_grids_by_nccl_and_by_shared_memory(job):
     assert (len(energies), max(energies) - min(energies) < 1e-10) == (6, True)
     for way, routine in ("shared", "shared_copies"), ("nccl", "ncclSend and ncclRecv"):
         assert by("name", runs[f"gpu[exchange={way}]"]["routines"])[routine]["gpu_s"] > 0
+
+
+@needs_nccl
+def test_a_rank_that_fails_leaves_no_kernel_of_nccl_waiting(job):
+    shim = compile_source(job.folder, "failing_stream.c", "-shared", "-fPIC", "-ldl")
+    keys = {"bytes": 8, "count": 300, "operation": "allreduce", "device": "gpu", "ranks": 2}
+    text = case("[sweep]\ntransport = ['nccl', 'staged']", **keys)
+    failed, later = run_as_hosts(job, text, 2, env={"LD_PRELOAD": str(shim)}, status=1)
+    assert failed["reason"].startswith("rank 1: cudaStreamQuery failed")
+    assert later["verified"]
 
 
 @needs_pytorch

@@ -83,6 +83,16 @@ TEST(Team, SaysWhetherAllRanksMetTheSameInputError) {
   EXPECT_TRUE(failure.is_input_error);
 }
 
+TEST(Team, BlamesTheCauseAndNotARankThatLostItsPeer) {
+  const auto team = Team::everyone();
+  const int last = team->all().size() - 1;
+  const auto failure = team->attempt([&] {
+    if (team->all().rank() == last) throw std::runtime_error("planted");
+    throw RemoteError("receive", "the peer is gone");
+  });
+  EXPECT_EQ(failure.value_or(Failure{}).rank, last);
+}
+
 TEST(Team, ARankThatWaitsOutsideMpiHearsOfAFailure) {
   const auto team = Team::everyone()->part(true);
   const Communicator all = team->all();

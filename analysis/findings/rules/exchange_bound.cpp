@@ -32,7 +32,7 @@ std::optional<Symptom> look(const Subject& subject) {
   if (subject.is_much(sum_of(parts, facts::routine::gpu_idle_s))) share = 0;
   auto symptom =
       overhead(subject, parts, share,
-               run.details.has(facts::shown_rank) ? "Even on the busiest rank, MPI takes"
+               run.details.has(facts::shown_rank) ? "Even on the busiest rank, exchanging takes"
                                                   : "Exchanging data between ranks takes");
   if (!symptom) return staged_exchange(subject);
   if (run.details.holds(facts::exchange_is_staged))

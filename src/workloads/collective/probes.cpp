@@ -1,5 +1,6 @@
 #include "workloads/collective/probes.hpp"
 
+#include <cstring>
 #include <map>
 
 #include "exchange/pair_timing.hpp"
@@ -73,10 +74,19 @@ std::optional<Floor> find_floor(const Context& context, const Messages& messages
   // Neither a network's rate is known, nor the path that a library takes between GPUs.
   const bool on_one_node = context.ranks.max(context.node) == -context.ranks.max(-context.node);
   constexpr Index smallest_timed_copy = 4096;
-  if (context.device.is_gpu() || !on_one_node || received < smallest_timed_copy)
+  if (context.device.is_gpu() || !on_one_node || messages.bytes < smallest_timed_copy)
     return std::nullopt;
-  const auto [rate, cause] = copy_rate(context, "heap", "heap", received);
-  return Floor{static_cast<double>(received) / rate, cause};
+  const Buffer from = context.host.allocate(sent);
+  const Buffer to = context.host.allocate(received);
+  context.host.fill(from.get(), 0x3c, sent);
+  const Index turns = divide_up(1 << 20, received);
+  context.ranks.wait();
+  const double seconds = best_seconds(context.host, [&] {
+    for (Index at = 0; at < turns * received; at += messages.bytes)
+      std::memcpy(to.get() + at % received, from.get() + at % sent, messages.bytes);
+  });
+  return Floor{context.ranks.max(seconds) / static_cast<double>(turns),
+               "one memcpy of each message, on all ranks at once"};
 }
 
 RunDetails find_slow_ranks(const Context& context, Transport& transport, double pass_s) {

@@ -65,7 +65,9 @@ class CollectiveWorkload final : public Workload {
     if (messages_.ranks == 1) return details;
     const double bus_bytes = bus_factor() * static_cast<double>(received_);
     details.set(facts::bus_gb_per_s, bus_bytes / call_s / 1e9);
-    if (const auto floor = collective::find_floor(context_, messages_))
+    // One that the run beats was measured at a bad moment, or is none.
+    if (const auto floor = collective::find_floor(context_, messages_);
+        floor && floor->seconds <= call_s)
       details.add({{facts::limit_gb_per_s, bus_bytes / floor->seconds / 1e9},
                    {facts::limit, floor->cause}});
     details.add(collective::find_slow_ranks(context_, *transport_, pass_s));

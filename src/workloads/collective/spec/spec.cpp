@@ -67,7 +67,8 @@ WorkloadSpec collective_spec() {
       .summary = "an exchange among all ranks; by default there is one for each GPU, on both sides",
       .keys = with_common_keys(
           {choice_key("operation", {"alltoall", "allreduce", "allgather", "halo"},
-                      "allreduce sums fp32; halo sends to two neighbours in each dimension",
+                      "the exchange; allreduce sums fp32, and halo sends to two neighbours in each "
+                      "dimension",
                       Defines::work),
            bytes, count, dimensions,
            following(Follows::launch,
