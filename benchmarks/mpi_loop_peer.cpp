@@ -61,11 +61,10 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  // Pairs of OPERATION BYTES.
-  for (int i = 1; i + 1 < argc; i += 2) {
-    const auto bytes = static_cast<int>(gpugap::parse_integer(argv[i + 1]).value_or(8));
-    const double seconds = seconds_of(argv[i], bytes, rank, ranks);
-    if (rank == 0) fmt::print("{}\n", seconds);
-  }
+  const auto bytes = static_cast<int>(argc == 3 ? gpugap::parse_integer(argv[2]).value_or(0) : 0);
+  const double seconds = bytes > 0 ? seconds_of(argv[1], bytes, rank, ranks) : 0;
+  if (rank == 0 && bytes > 0) fmt::print("{}\n", seconds);
+  if (rank == 0 && bytes <= 0) fmt::print(stderr, "usage: mpi_loop_peer OPERATION BYTES\n");
   MPI_Finalize();
+  return bytes > 0 ? 0 : 2;
 }

@@ -38,6 +38,9 @@ Names remarks_on(const Run& run, const Advisor& advisor) {
     remarks.push_back(fmt::format("ran {} of {} on only {}", counted(*run.ranks, "rank"),
                                   counted(*run.threads, "thread"), counted(*run.cores, "core")));
   }
+  if (run.details.has(facts::collectives_per_pass) && run.gpus > 0 && run.ranks > run.gpus)
+    remarks.emplace_back(
+        "has ranks that share a GPU, so it says little of an exchange between GPUs");
   if (lost_cpu_time(run)) {
     remarks.push_back(fmt::format(
         "waited for a core during {:.0f}% of its time, since other processes ran on its "

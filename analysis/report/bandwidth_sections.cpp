@@ -208,7 +208,7 @@ std::string key_of(const Run& run, const char* key) {
 
 std::string rate_cell(std::optional<double> rate) {
   if (!rate) return "-";
-  if (*rate < 0.001) return fmt::format("{:.5f}", *rate);
+  if (*rate < 0.001) return "<0.001";
   return *rate < 1000 ? fmt::format("{:.3g}", *rate) : fmt::format("{:.0f}", *rate);
 }
 

@@ -27,9 +27,10 @@ std::string describe_stop(const JobOutcome& outcome) {
 
 int run_case(const RunOptions& options, GpuProvider& gpus) {
   listen_for_stop();
-  const MpiSession mpi;
+  const EarlyPlan plan = plan_early(options);
+  const MpiSession mpi(works_in_threads(plan));
   const auto everyone = Team::everyone();
-  JobOutcome outcome = run_job(options, *everyone, gpus);
+  JobOutcome outcome = run_job(options, plan, *everyone, gpus);
   // No rank leaves before rank 0 has spoken: a launcher ends the job at the first failing exit.
   const auto failure = everyone->attempt([&] {
     if (everyone->all().rank() != 0) return;
@@ -47,7 +48,7 @@ int run_case(const RunOptions& options, GpuProvider& gpus) {
 
 int run_doctor(const DoctorOptions& options, GpuProvider& gpus) {
   const MpiFacts before_mpi = look_at_mpi();
-  const MpiSession mpi;
+  const MpiSession mpi(false);
   const auto everyone = Team::everyone();
   const bool speaks = everyone->all().rank() == 0;
   bool has_problems = false;

@@ -90,6 +90,7 @@ struct WorkloadSpec {
   std::vector<Remedy> (*remedies)(const Parameters&, const Headroom&) =
       [](const Parameters&, const Headroom&) { return std::vector<Remedy>(); };
   bool remedies_on_cpu = false;
+  bool works_in_threads = true;
   /// Both sides need the same ranks, so with GPUs "auto" is one for each, and two for a single one.
   bool ranks_follow_gpus = false;
   /// Whether exchange = "shared" is the fastest way within a node. Null if there is no such way.

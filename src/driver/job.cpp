@@ -43,10 +43,9 @@ class Job {
  public:
   Job(const RunOptions& options, Team& everyone) : options_(options), everyone_(everyone) {}
 
-  void prepare(GpuProvider& gpus) {
-    RunPlan plan = plan_runs(options_, workload_specs());
+  void prepare(const RunPlan& plan, GpuProvider& gpus) {
     spec_ = plan.spec;
-    requests_ = std::move(plan.requests);
+    requests_ = plan.requests;
 
     const std::string own =
         fmt::format("{} {}", fingerprint(spec_->name, requests_), options_.no_remedies);
@@ -202,10 +201,23 @@ class Job {
 
 }  // namespace
 
-JobOutcome run_job(const RunOptions& options, Team& everyone, GpuProvider& gpus) {
+EarlyPlan plan_early(const RunOptions& options) {
+  return std::async(std::launch::deferred, plan_runs, options, std::cref(workload_specs()));
+}
+
+bool works_in_threads(const EarlyPlan& plan) {
+  try {
+    return plan.get().spec->works_in_threads;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+JobOutcome run_job(const RunOptions& options, const EarlyPlan& plan, Team& everyone,
+                   GpuProvider& gpus) {
   Job job(options, everyone);
   const auto failure = everyone.attempt([&] {
-    job.prepare(gpus);
+    job.prepare(plan.get(), gpus);
     job.run_all();
   });
   if (!failure) return job.outcome();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <future>
+
 #include "backends/backend.hpp"
-#include "cases/run_options.hpp"
+#include "cases/run_plan.hpp"
 #include "platform/team.hpp"
 #include "results/run.hpp"
 
@@ -16,7 +18,13 @@ struct JobOutcome {
   std::string stopped_by;  ///< The signal that ended it early.
 };
 
+/// A case is read once, before MPI starts. Its error waits until the ranks can agree on it.
+using EarlyPlan = std::shared_future<RunPlan>;
+EarlyPlan plan_early(const RunOptions& options);
+bool works_in_threads(const EarlyPlan& plan);
+
 /// Collective: runs every variant of a case, and the remedies of its GPU variants, and saves them.
-JobOutcome run_job(const RunOptions& options, Team& everyone, GpuProvider& gpus);
+JobOutcome run_job(const RunOptions& options, const EarlyPlan& plan, Team& everyone,
+                   GpuProvider& gpus);
 
 }  // namespace gpugap

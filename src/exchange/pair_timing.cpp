@@ -13,6 +13,13 @@ ExchangeTimer::ExchangeTimer(Transport& transport, Communicator ranks, Backend& 
   where.synchronize();
 }
 
+std::vector<double> ExchangeTimer::of_each_rank(double own) const {
+  std::vector<double> all(ranks_.size());
+  all[ranks_.rank()] = own;
+  ranks_.sum(all);
+  return all;
+}
+
 std::optional<double> ExchangeTimer::best_seconds(const std::optional<Pattern>& pattern) {
   constexpr double timing_s = 1e-3;
   constexpr double long_timing_s = 0.02;
@@ -28,10 +35,15 @@ std::optional<double> ExchangeTimer::best_seconds(const std::optional<Pattern>& 
     for (int call = 0; pattern && call < calls; ++call)
       transport_.start(*pattern, from_.get(), to_.get());
     transport_.finish();
-    const double each_s = (steady_seconds() - start) / calls;
-    const double slowest_s = ranks_.max(each_s);
+    const std::vector<double> each_s = of_each_rank((steady_seconds() - start) / calls);
+    const double slowest_s = std::ranges::max(each_s);
     if (turn == 0) continue;
-    best_s = std::min(best_s, each_s);
+    // A send may end when its data are buffered, so a slow sender shows only at its receiver.
+    double own_s = each_s[ranks_.rank()];
+    if (pattern) {
+      for (const Pattern::Shift& shift : pattern->shifts) own_s = std::max(own_s, each_s[shift.to]);
+    }
+    best_s = std::min(best_s, own_s);
     if (turn > 1 && slowest_s > long_timing_s) break;
     calls = static_cast<int>(std::clamp(timing_s / slowest_s, 1.0, most_calls));
   }
@@ -61,9 +73,7 @@ std::vector<double> ExchangeTimer::best_of_each_rank(const std::vector<int>& gro
   std::vector<double> seconds;
   for (int turn = 0; turn == 0 || (turn < most_turns && !Outliers(seconds).slow.empty()); ++turn) {
     own_s = std::min(own_s, best_with_a_partner(group, bytes));
-    seconds.assign(ranks_.size(), 0);
-    seconds[ranks_.rank()] = group.empty() ? 0 : own_s;
-    ranks_.sum(seconds);
+    seconds = of_each_rank(group.empty() ? 0 : own_s);
   }
   return seconds;
 }

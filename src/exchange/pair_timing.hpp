@@ -11,7 +11,8 @@ class ExchangeTimer {
   /// For patterns of up to `bytes` each way.
   ExchangeTimer(Transport& transport, Communicator ranks, Backend& where, Index bytes);
 
-  /// This rank's best time for one call. A rank with no pattern only keeps in step.
+  /// The best time for one call, of this rank and those that it sends a halo to. A rank with no
+  /// pattern only keeps in step.
   std::optional<double> best_seconds(const std::optional<Pattern>& pattern);
 
   /// By rank, the best time for swapping `bytes` with any of its six nearest in its `group`, while
@@ -20,6 +21,7 @@ class ExchangeTimer {
   std::vector<double> best_of_each_rank(const std::vector<int>& group, Index bytes);
 
  private:
+  std::vector<double> of_each_rank(double own) const;
   double best_with_a_partner(const std::vector<int>& group, Index bytes);
 
   Transport& transport_;

@@ -61,11 +61,12 @@ void warn_of_plugin(const Launcher& started) {
 
 }  // namespace
 
-MpiSession::MpiSession() {
+MpiSession::MpiSession(bool works_in_threads) {
   const Launcher started = launcher();
   warn_of_plugin(started);
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, works_in_threads ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE,
+                  &provided);
   starting = false;
   int size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -8,7 +8,8 @@ namespace gpugap {
 /// says so and ends.
 class MpiSession {
  public:
-  MpiSession();
+  /// Told of threads, Open MPI takes locks that make a small message up to twice as slow.
+  explicit MpiSession(bool works_in_threads);
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();

@@ -5,8 +5,9 @@
 
 namespace gpugap {
 
-/// Like ranks and nodes differ by up to a fifth in their best exchanges.
 inline constexpr double slower_than_like = 1.5;
+/// Healthy cores differ by that factor in what takes less than this.
+inline constexpr double least_lag_s = 1e-6;
 
 /// Of the times of things that should be alike, those that are far longer than usual.
 struct Outliers {
@@ -18,7 +19,8 @@ struct Outliers {
     usual_s = sorted[(sorted.size() - 1) / 2];
     worst_s = sorted.back();
     for (int i = 0; i < std::ssize(seconds); ++i) {
-      if (seconds[i] > slower_than_like * usual_s) slow.push_back(i);
+      if (seconds[i] > std::max(slower_than_like * usual_s, usual_s + least_lag_s))
+        slow.push_back(i);
     }
   }
 

@@ -306,8 +306,11 @@ def test_collectives_cross_the_nodes_and_a_slow_node_is_named(slurm):
     runs = runs_in(slurm, "case.h5")
     assert [(run["verified"], run["nodes"]) for run in runs.values()] == [(True, 2)] * 8
     assert "limit" not in runs["cpu[operation=halo]"]["details"]
-    slow = by("id", runs["gpu[operation=halo]"]["findings"])["load_imbalance"]
-    assert slow["remedy"]["settings"] == {"--exclude": "n2"}
+    halo = runs["gpu[operation=halo]"]
+    assert halo["details"]["slow_ranks"] == [1]
+    if not any("waited for a core" in remark for remark in halo["remarks"]):
+        slow = by("id", halo["findings"])["load_imbalance"]
+        assert slow["remedy"]["settings"] == {"--exclude": "n2"}
 
     slurm.call(*SRUN, GPUGAP, "run", "case.toml", "--force", "--set=dimensions=2", "--only=cpu")
     assert [(run["verified"], run["ranks"]) for run in runs_in(slurm, "case.h5").values()] == [

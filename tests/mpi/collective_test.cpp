@@ -1,7 +1,10 @@
 #include <mpi.h>
 
-#include "exchange/transport.hpp"
+#include <thread>
+
+#include "exchange/pair_timing.hpp"
 #include "on_each_backend.hpp"
+#include "results/outliers.hpp"
 #include "workloads/collective/contents.hpp"
 #include "workloads/workloads.hpp"
 
@@ -66,6 +69,26 @@ TEST_P(Collective, RefusesAnExchangePastTheCountsOfMpi) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Collective, each_backend(), backend_name);
+
+TEST(Pairs, ASlowSenderIsFoundThoughOnlyItsPartnersWait) {
+  struct SlowFromRankOne : Transport {
+    void start(const Pattern& pattern, const std::byte* /*from*/, std::byte* /*to*/) override {
+      const bool is_slow = pattern.shifts[0].from == 1;
+      std::this_thread::sleep_for(std::chrono::milliseconds(is_slow ? 25 : 1));
+    }
+  } transport;
+  const auto team = Team::everyone()->part(true);
+  const Communicator ranks = team->all();
+  if (ranks.size() < 3) GTEST_SKIP() << "it takes three ranks";
+  CpuBackend host;
+  std::vector<int> all(ranks.size());
+  std::iota(all.begin(), all.end(), 0);
+  ExchangeTimer timer(transport, ranks, host, 8);
+  const std::vector<double> seconds = timer.best_of_each_rank(all, 8);
+  EXPECT_GE(seconds[1], 0.025);
+  EXPECT_LT(seconds[0], seconds[1]);
+  EXPECT_EQ(std::ranges::count(Outliers(seconds).slow, 1), 1);
+}
 
 TEST(Halo, HasTheNeighboursOfMpisOwnGrid) {
   int size = 0;

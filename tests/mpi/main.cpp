@@ -21,7 +21,7 @@ class SkipLog final : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const gpugap::MpiSession mpi;
+  const gpugap::MpiSession mpi(true);
   testing::InitGoogleTest(&argc, argv);
   testing::UnitTest::GetInstance()->listeners().Append(new SkipLog);
   // Two threads where there is one rank, so that both ways of sharing work are tested.

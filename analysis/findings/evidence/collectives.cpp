@@ -2,13 +2,10 @@
 
 #include "findings/evidence/crowding.hpp"
 #include "findings/evidence/overhead.hpp"
+#include "findings/remarks.hpp"
 
 namespace gpugap {
 namespace {
-
-double fixed_seconds(const Run& run) {
-  return run.details.get(facts::latency_share).value_or(0) * *run.wall_s;
-}
 
 std::string fixed_per_call(const Run& run) {
   return format_seconds(
@@ -43,6 +40,10 @@ std::string where_they_are(const Run& run, const RankSet& ranks) {
 
 }  // namespace
 
+double fixed_seconds(const Run& run) {
+  return run.details.get(facts::latency_share).value_or(0) * *run.wall_s;
+}
+
 std::optional<Symptom> staged_collectives(const Subject& subject, double least_share) {
   Routines copies;
   for (const Routine& routine : subject.run.routines) {
@@ -52,6 +53,7 @@ std::optional<Symptom> staged_collectives(const Subject& subject, double least_s
   auto symptom = overhead(subject, copies, least_share, "Staging the data through the host takes");
   if (!symptom) return symptom;
   symptom->advice = "Keep the data on the GPUs, with a CUDA-aware MPI or with NCCL.";
+  if (subject.run.ranks > subject.run.gpus) symptom->advice.add("Both want a GPU for each rank.");
   symptom->symptom_of = {"gpu_oversubscribed", "load_imbalance"};
   symptom->goes_with = {"small_calls"};
   return symptom;
@@ -73,6 +75,7 @@ std::optional<Symptom> short_collectives(const Subject& subject, double least_sh
       .advice = are_many ? "Keep the pieces side by side, and exchange them in one call."
                          : "Send more in each call. A small value that the host has anyway is "
                            "exchanged faster from there."};
+  symptom.goes_with = {"gpu_oversubscribed"};
   if (subject.baseline != nullptr)
     symptom.lost_s = std::max(fixed_s - fixed_seconds(*subject.baseline), 0.0);
   if (loses) {
@@ -92,7 +95,7 @@ std::optional<Symptom> slow_in_pairs(const Subject& subject, double least_share)
   const Seconds lost_s = details.get(facts::imbalance_s);
   // Ranks that take turns on a core or a GPU differ by their luck.
   if (slow.empty() || lost_s < least_share * subject.wall() || crowded_cpus(run) ||
-      (subject.on_gpu() && run.ranks > run.gpus))
+      lost_cpu_time(run) || (subject.on_gpu() && run.ranks > run.gpus))
     return std::nullopt;
   Symptom symptom{
       .time_s = lost_s,

@@ -10,6 +10,12 @@ inline constexpr Limit slow_rank_lead{
     slower_than_like, Unit::factor,
     "in a case of collectives, a rank's least time over a usual rank's"};
 
+inline constexpr Limit least_lag{least_lag_s, Unit::seconds,
+                                 "and the least difference between the two"};
+
+/// What the calls take whatever their size.
+double fixed_seconds(const Run& run);
+
 /// What staging through the host takes, if it is that share.
 std::optional<Symptom> staged_collectives(const Subject& subject, double least_share);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "findings/evidence/collectives.hpp"
 #include "findings/evidence/crowding.hpp"
 #include "findings/evidence/overhead.hpp"
 
@@ -14,8 +15,9 @@ constexpr CountLimit harmless_ranks{
 constexpr CountLimit most_gpus_in_a_node{
     8, Unit::count, "a program's warning counts only with more ranks on a node than this"};
 constexpr Limit gpu_steps_share{0.2, Unit::share, "the least share of the run in steps on the GPU"};
-constexpr Limit turns_share{
-    0.6, Unit::share, "the least share of the run in a log's rows that hold the wait for a turn"};
+constexpr Limit turns_share{0.6, Unit::share,
+                            "the least share of the run in a log's rows, or a collective's "
+                            "latency, that hold the wait for a turn"};
 
 Advice one_rank_per_gpu() {
   return {"Run one rank per GPU.", {setting::launch(Layout::ranks_per_gpu, std::int64_t{1})}};
@@ -129,6 +131,16 @@ std::optional<Symptom> waiting_for_turns(const Subject& subject, Symptom symptom
   return symptom;
 }
 
+/// A collective needs a turn of every rank, however small it is.
+std::optional<Symptom> turns_in_each_call(const Subject& subject, Symptom symptom) {
+  symptom.time_s = fixed_seconds(subject.run);
+  if (symptom.time_s < turns_share * subject.wall()) return std::nullopt;
+  symptom.evidence += fmt::format(
+      " What a call costs whatever its size is {} of the time, and includes those turns.",
+      subject.percent(*symptom.time_s));
+  return symptom;
+}
+
 std::optional<Symptom> observed_sharing(const Subject& subject) {
   const Run& run = subject.run;
   if (!(run.gpus > 0) || run.ranks <= run.gpus) return std::nullopt;
@@ -137,6 +149,8 @@ std::optional<Symptom> observed_sharing(const Subject& subject) {
                       "{} ranks share {}{}.", *run.ranks, counted(*run.gpus, "GPU"),
                       !mps ? "" : (*mps ? ", under MPS" : " without MPS, so they take turns")),
                   .advice = one_rank_per_gpu()};
+  if (run.details.has(facts::collectives_per_pass))
+    return mps == true ? std::nullopt : turns_in_each_call(subject, symptom);
   if (mps != true) symptom.advice.add("If work on the host needs more ranks, start NVIDIA MPS.");
   if (const Run* twin =
           fastest_twin(subject, [](const Run& other) { return other.ranks <= other.gpus; })) {

@@ -139,7 +139,7 @@ Rule rule() {
               "times its ranks alone and in pairs. A trace "
               "that reads counters is not judged.",
           .thresholds = {least_share, least_lead, shared_gpu_lead, start_skew_s, clearly_more,
-                         slow_rank_lead},
+                         slow_rank_lead, least_lag},
           .look = look};
 }
 

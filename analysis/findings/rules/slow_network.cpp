@@ -1,5 +1,4 @@
-#include "findings/rule.hpp"
-#include "results/outliers.hpp"
+#include "findings/evidence/collectives.hpp"
 
 namespace gpugap::slow_network {
 namespace {
@@ -63,7 +62,7 @@ Rule rule() {
       .detection =
           "Each node swaps 8 bytes and 4 MiB with up to six others, and its best times count. It "
           "takes three nodes to tell which is slow. A long latency of all is only a note.",
-      .thresholds = {slower_than_others, rdma_latency_s},
+      .thresholds = {slower_than_others, least_lag, rdma_latency_s},
       .look_at_launch = look_at_launch};
 }
 

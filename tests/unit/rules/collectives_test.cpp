@@ -33,6 +33,15 @@ TEST(Collectives, LatencyIsACauseWhereCallsCouldMergeOrLose) {
   EXPECT_FALSE(found("small_calls", collectives({{facts::latency_share, 0.2}}), on_host));
 }
 
+TEST(Collectives, OnASharedGpuTheLatencyIsPutDownToTheTurns) {
+  auto shared = collectives({{facts::latency_share, 0.9}});
+  EXPECT_FALSE(found("gpu_oversubscribed", shared));
+  shared.gpus = 2;
+  EXPECT_EQ(lost(found("gpu_oversubscribed", shared)), 90);
+  EXPECT_FALSE(found("small_calls", shared, taking(10, collectives({}, Device::cpu))));
+  EXPECT_FALSE(found("gpu_oversubscribed", with(shared, {{facts::latency_share, 0.1}})));
+}
+
 TEST(Collectives, ANodeIsNamedOnlyIfAllItsRanksAreSlow) {
   const auto slow = [](const Integers& ranks, double lost_s) {
     return collectives({{facts::slow_ranks, ranks}, {facts::imbalance_s, lost_s}});
@@ -44,6 +53,7 @@ TEST(Collectives, ANodeIsNamedOnlyIfAllItsRanksAreSlow) {
   EXPECT_EQ(advice(slow({3}, 50)).find("--exclude"), std::string::npos);
   EXPECT_EQ(lost(found("load_imbalance", slow({3}, 50))), 50);
   EXPECT_FALSE(found("load_imbalance", slow({3}, 5)));
+  EXPECT_FALSE(found("load_imbalance", with(slow({3}, 50), {{facts::core_wait_s, 20}})));
   auto crowded = slow({3}, 50);
   crowded.bindings[3].cpus = "2";
   EXPECT_FALSE(found("load_imbalance", crowded));
@@ -62,6 +72,7 @@ std::vector<LaunchFinding> network_findings(const std::vector<NetworkCheck>& nod
 TEST(Network, ANodeIsHeldAgainstTheUsualOne) {
   const NetworkCheck good{2e-6, 2e-4};
   EXPECT_TRUE(network_findings({good, good, {2.4e-6, 2.4e-4}}).empty());
+  EXPECT_TRUE(network_findings({{1e-6, 2e-4}, {1e-6, 2e-4}, {1.8e-6, 2e-4}}).empty());
   const auto narrow = network_findings({good, {2e-6, 8e-4}, good});
   ASSERT_EQ(narrow.size(), 1U);
   EXPECT_EQ(std::pair(narrow[0].id, narrow[0].is_problem),

@@ -80,6 +80,7 @@ WorkloadSpec collective_spec() {
       .memory = collective_memory,
       .remedies = collective_remedies,
       .remedies_on_cpu = true,
+      .works_in_threads = false,
       .ranks_follow_gpus = true,
       .describe = describe_collective};
 }
