@@ -239,7 +239,7 @@ WorkloadSpec planewave_spec() {
       .memory = planewave_memory,
       .effort = planewave_effort,
       .remedies = planewave_remedies,
-      // On a host, MPI makes one copy where the shared exchange makes two.
+      // It makes two copies, so only a GPU is sure to gain: it stages nothing.
       .gains_by_sharing = [](const Parameters& run) { return run.is("device", "gpu"); },
       .describe =
           [](Run& run) {
