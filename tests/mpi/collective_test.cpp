@@ -4,8 +4,10 @@
 
 #include "exchange/pair_timing.hpp"
 #include "on_each_backend.hpp"
+#include "results/facts.hpp"
 #include "results/outliers.hpp"
 #include "workloads/collective/contents.hpp"
+#include "workloads/collective/probes.hpp"
 #include "workloads/workloads.hpp"
 
 namespace gpugap {
@@ -66,6 +68,22 @@ TEST_P(Collective, RefusesAnExchangePastTheCountsOfMpi) {
   EXPECT_NO_THROW(transport->prepare({Operation::alltoallv, 8, {1 << 30, (1 << 30) - 1}, {0, 0}}));
   EXPECT_THROW(transport->prepare({Operation::alltoallv, 8, {0, 0}, {1 << 30, 1 << 30}}),
                UnavailableError);
+}
+
+TEST_P(Collective, LatencyIsNoShareOfCallsThatTakeAFasterPath) {
+  struct SlowWhenSmall : Transport {
+    void start(const Pattern& pattern, const std::byte* /*from*/, std::byte* /*to*/) override {
+      if (pattern.bytes < 1000) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  } transport;
+  const auto share = [&](Index bytes, double call_s) {
+    const Parameters keys{{"operation", "allgather"}, {"dimensions", Index{3}}, {"bytes", bytes}};
+    return collective::find_latency(context("collective", keys), transport, call_s)
+        .get(facts::latency_share);
+  };
+  EXPECT_GE(share(8, 0.5), 0.1);
+  EXPECT_EQ(share(64'000, 0.01), std::nullopt);
+  EXPECT_EQ(share(1'000'000, 0.5), std::nullopt);
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Collective, each_backend(), backend_name);

@@ -49,17 +49,32 @@ std::pair<double, std::string> copy_rate(const Context& context, const char* fro
           limit.get(facts::limit).value()};
 }
 
-}  // namespace
-
-double least_latency(const Context& context, Transport& transport) {
-  const Parameters& run = context.parameters;
-  const Messages least(run.with({{"bytes", Index{1}}, {"count", Index{1}}}));
-  const std::string what = "latency" + run.only({"operation", "transport", "dimensions"}).label();
+double call_seconds(const Context& context, Transport& transport, Index bytes) {
+  const Parameters run = context.parameters.with({{"bytes", bytes}, {"count", Index{1}}});
+  const Messages messages(run);
+  const std::string what = run.only({"operation", "bytes", "transport", "dimensions"}).label();
   return measure_once(context, what, [&] {
-    ExchangeTimer timer(transport, context.ranks, context.device, least.received * least.bytes);
-    const Pattern pattern = pattern_of(least, context.ranks.rank());
+    ExchangeTimer timer(transport, context.ranks, context.device,
+                        messages.received * messages.bytes);
+    const Pattern pattern = pattern_of(messages, context.ranks.rank());
     return Figures{context.ranks.max(timer.best_seconds(pattern).value())};
   })[0];
+}
+
+}  // namespace
+
+RunDetails find_latency(const Context& context, Transport& transport, double call_s) {
+  constexpr Index medium_bytes = 64 << 10;
+  const Messages messages(context.parameters);
+  const double least_s = call_seconds(context, transport, 1);
+  const double medium_s = messages.sent * messages.bytes > medium_bytes
+                              ? call_seconds(context, transport, medium_bytes)
+                              : call_s;
+  RunDetails found{{facts::latency_s, least_s}};
+  // On a shared GPU, only small copies wait for a turn. What they cost is no part of larger calls.
+  if (least_s < slower_than_like * medium_s)
+    found.set(facts::latency_share, std::min(least_s / call_s, 1.0));
+  return found;
 }
 
 std::optional<Floor> find_floor(const Context& context, const Messages& messages) {

@@ -7,8 +7,8 @@
 // Measurements beside a collective that explain its time. All are collective.
 namespace gpugap::collective {
 
-/// The time of this operation with the smallest messages.
-double least_latency(const Context& context, Transport& transport);
+/// The time of this operation with the smallest messages, and its share of a call if that holds it.
+RunDetails find_latency(const Context& context, Transport& transport, double call_s);
 
 /// A time that one call cannot beat, and what sets it. Absent if none is known.
 struct Floor {

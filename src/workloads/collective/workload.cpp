@@ -55,13 +55,11 @@ class CollectiveWorkload final : public Workload {
 
   RunDetails explain(double pass_s) override {
     const double call_s = pass_s / static_cast<double>(messages_.calls);
-    const double least_s = collective::least_latency(context_, *transport_);
     RunDetails details{{facts::collectives_per_pass, messages_.calls},
                        {facts::call_bytes, static_cast<double>(sent_)},
                        {facts::call_latency_s, call_s},
-                       {facts::algorithm_gb_per_s, static_cast<double>(received_) / call_s / 1e9},
-                       {facts::latency_s, least_s},
-                       {facts::latency_share, std::min(least_s / call_s, 1.0)}};
+                       {facts::algorithm_gb_per_s, static_cast<double>(received_) / call_s / 1e9}};
+    details.add(collective::find_latency(context_, *transport_, call_s));
     if (messages_.ranks == 1) return details;
     const double bus_bytes = bus_factor() * static_cast<double>(received_);
     details.set(facts::bus_gb_per_s, bus_bytes / call_s / 1e9);
