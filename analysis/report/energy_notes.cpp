@@ -15,8 +15,12 @@ namespace {
 std::string format_joules(double joules) {
   constexpr std::array units{"uJ", "mJ", "J", "kJ", "MJ", "GJ"};
   std::size_t unit = 0;
-  for (joules *= 1e6; joules >= 999.5 && unit + 1 < units.size(); joules /= 1000) ++unit;
-  return fmt::format("{:.3g} {}", joules, units.at(unit));
+  double amount = 1e6 * joules;
+  while (amount >= 999.5 && unit + 1 < units.size()) {
+    amount /= 1000;
+    ++unit;
+  }
+  return fmt::format("{:.3g} {}", amount, units.at(unit));
 }
 
 std::string amount_of(const Run& run) {

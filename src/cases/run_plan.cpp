@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "process/environment.hpp"
+#include "results/energy.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -136,9 +137,11 @@ Forecast forecast(const WorkloadSpec& spec, const RunRequest& request, const Run
       pass_seconds(spec, run, static_cast<double>(cores),
                    static_cast<double>(std::clamp<Index>(size.gpus.value_or(1), 1, ranks)));
   // The set-up, the cold pass, two of warm-up, three samples, one with timers, and the check. A
-  // pass past ten times max_seconds gets no warm-up, and one sample.
+  // pass past ten times max_seconds gets no warm-up, and one sample. The last pass of the energy's
+  // window can double it.
   const double run_s =
-      std::max(9 * std::clamp(pass_s, result.step_s, 10 * result.step_s), 5 * pass_s);
+      std::max(9 * std::clamp(pass_s, result.step_s, 10 * result.step_s), 5 * pass_s) +
+      2 * energy_window_of_case(run.number("max_seconds"));
   result.step_s = std::max(result.step_s, pass_s);
   // The passes may well be shorter than that, and leave time for more remedies.
   const double tries =

@@ -107,7 +107,6 @@ class Measurement {
 
   /// The routines' times, and the energy of a pass.
   std::pair<Timeline, RunDetails> look_closer(const Samples& samples, double limit) {
-    constexpr double ample_window_s = 2;
     const int timed_samples = breakdown_sample_count(samples, limit);
     const double pass_s = median(samples.seconds);
     Timeline timeline;
@@ -119,8 +118,8 @@ class Measurement {
     RunMeter meter(ranks_, placed_.placement, watched_ ? own_.gpu : "",
                    launch_.processes_on(own_.gpu));
     RunDetails energy;
-    const double window_s = std::min(limit, ample_window_s);
-    const bool meters = meter.has_counters() && limit >= shortest_energy_window_s;
+    const double window_s = energy_window_of_case(limit);
+    const bool meters = meter.has_counters() && window_s > 0;
     // Passes this long are not worth making again, and the timers do not lengthen them.
     if (meters && pass_s >= window_s) {
       energy = meter.energy_in(time_routines);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "results/details.hpp"
@@ -32,6 +33,12 @@ inline constexpr const char* gpu = "gpu";
 
 /// NVML's and Cray's counters move only every tenth of a second.
 inline constexpr double shortest_energy_window_s = 1;
+
+/// For how long a case makes further passes to measure their energy. 0 if it makes none.
+inline double energy_window_of_case(double max_seconds) {
+  constexpr double ample_s = 2;
+  return max_seconds < shortest_energy_window_s ? 0 : std::min(max_seconds, ample_s);
+}
 
 /// How far one counter moved.
 struct EnergyReading {

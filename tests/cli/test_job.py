@@ -159,8 +159,8 @@ def test_a_dry_run_gives_the_memory_of_each_rank_of_the_launch():
         return re.search(r"cpu +cpu +(\w+) +([\d.]+ \w+) +- +(.*)", text).groups()
 
     # Three arrays of 64^3 complex doubles, which four ranks share evenly.
-    assert row() == ("auto", "12.00 MiB", "18 s")
-    assert row("--ranks", 4, "--set", "max_seconds=10") == ("4", "3.00 MiB", "90 s")
+    assert row() == ("auto", "12.00 MiB", "22 s")
+    assert row("--ranks", 4, "--set", "max_seconds=10") == ("4", "3.00 MiB", "94 s")
     assert (
         "gpu: the launch has no GPU" in gpugap("run", "case.toml", "--dry-run", "--gpus", 0).stdout
     )

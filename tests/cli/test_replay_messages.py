@@ -1,8 +1,7 @@
 """From a trace's calls of MPI and NCCL to cases of collectives."""
 
-import tomllib
-
 import pytest
+import tomllib
 from helpers import DATA, gpugap, needs_lmp, needs_tracer
 from tracing import Trace, compile_c, compile_source
 
