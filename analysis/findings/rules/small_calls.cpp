@@ -165,7 +165,7 @@ std::optional<Symptom> look(const Subject& subject) {
 Rule rule() {
   return {
       .id = "small_calls",
-      .title = "Each call has too little work for a GPU",
+      .title = "Each call has too little work",
       .meaning =
           "Every call pays for launches and waits, and these calls are too small to repay that.",
       .remedy = "Do more work in each call.",
