@@ -6,7 +6,7 @@ namespace gpugap {
 
 /// "12.3 mJ", "4.56 kJ", or "-".
 std::string energy_cell(const Run& run);
-/// "2 GPUs, the CPU sockets and their memory".
+/// "2 GPUs and all CPU sockets".
 std::string energy_parts_of(const Run& run);
 
 // Each is empty where no energy was measured.

@@ -93,9 +93,13 @@ std::string ratio_cell(double ratio) {
   return ratio < 100 ? fmt::format("{:.3g}x", ratio) : fmt::format("{:.0f}x", ratio);
 }
 
+std::string ratio_in_words(double ratio) {
+  return fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio >= 1 ? "slower" : "faster");
+}
+
 std::string outcome_cell(Outcome outcome, std::optional<double> ratio) {
   if (!ratio || (outcome != Outcome::slower && outcome != Outcome::faster)) return name_of(outcome);
-  return fmt::format("{:.2f}x {}", std::max(*ratio, 1 / *ratio), name_of(outcome));
+  return ratio_in_words(*ratio);
 }
 
 std::string resources_of(const Run& run) {

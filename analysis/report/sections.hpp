@@ -24,7 +24,9 @@ std::string cell(const Count& count);
 std::string time_cell(const Seconds& seconds);
 /// "0.25x", "1234x", and never with an exponent.
 std::string ratio_cell(double ratio);
-/// "2.00x slower", "tie".
+/// "2.00x slower".
+std::string ratio_in_words(double ratio);
+/// The same, or an outcome like "tie".
 std::string outcome_cell(Outcome outcome, std::optional<double> ratio);
 /// "GPU, 1 node, 4 ranks x 8 threads, 32 cores, 4 GPUs".
 std::string resources_of(const Run& run);

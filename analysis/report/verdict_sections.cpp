@@ -20,10 +20,6 @@
 namespace gpugap {
 namespace {
 
-std::string factor(double ratio) {
-  return fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio >= 1 ? "slower" : "faster");
-}
-
 std::string point_of(const Run& run) { return run.parameters.only(run.swept_keys).label(); }
 
 std::string per_step_headline(const Verdict& verdict) {
@@ -36,7 +32,7 @@ std::string per_step_headline(const Verdict& verdict) {
   return fmt::format("Per {}, {}: {} against {}.", lengths.name,
                      verdict.outcome == Outcome::tie
                          ? candidate + " and " + base + " tie"
-                         : candidate + " is " + factor(*verdict.ratio) + " than " + base,
+                         : candidate + " is " + ratio_in_words(*verdict.ratio) + " than " + base,
                      each(*verdict.candidate), each(verdict.scaled_baseline()));
 }
 
@@ -115,7 +111,7 @@ std::string on_iterations(const Verdict& verdict) {
   const double each = *verdict.ratio * static_cast<double>(*base) / static_cast<double>(*own);
   if ((each > 1) == (verdict.ratio > 1.0)) return "";
   return fmt::format(" But it made {} against {}, and for each it is {}.",
-                     counted(*own, "iteration"), *base, factor(each));
+                     counted(*own, "iteration"), *base, ratio_in_words(each));
 }
 
 std::string headline(const Verdict& verdict) {
@@ -139,8 +135,8 @@ std::string headline(const Verdict& verdict) {
     return fmt::format("{} and {} tie: {}, within the noise of {}.{}", candidate, base, times,
                        cell(verdict.noise_s), caveat);
   }
-  return fmt::format("{} is {} than {}: {}, {} {}.{}", candidate, factor(*verdict.ratio), base,
-                     times, format_seconds(std::abs(*verdict.gap_s)),
+  return fmt::format("{} is {} than {}: {}, {} {}.{}", candidate, ratio_in_words(*verdict.ratio),
+                     base, times, format_seconds(std::abs(*verdict.gap_s)),
                      *verdict.gap_s > 0 ? "lost" : "gained", caveat);
 }
 

@@ -115,16 +115,20 @@ class Measurement {
       timeline = median_timeline(samples.passes_each, timed_samples);
       return static_cast<double>(samples.passes_each * timed_samples);
     };
+    const double window_s = energy_window_of_case(limit);
+    if (window_s == 0) {
+      time_routines();
+      return {timeline, {}};
+    }
     RunMeter meter(ranks_, placed_.placement, watched_ ? own_.gpu : "",
                    launch_.processes_on(own_.gpu));
     RunDetails energy;
-    const double window_s = energy_window_of_case(limit);
-    const bool meters = meter.has_counters() && window_s > 0;
     // Passes this long are not worth making again, and the timers do not lengthen them.
-    if (meters && pass_s >= window_s) {
+    if (meter.has_counters() && pass_s >= window_s) {
       energy = meter.energy_in(time_routines);
     } else {
-      if (meters) energy = meter.energy_in([&] { return pass_for(window_s, pass_s); });
+      if (meter.has_counters())
+        energy = meter.energy_in([&] { return pass_for(window_s, pass_s); });
       time_routines();
     }
     return {timeline, energy};

@@ -1,18 +1,17 @@
 """The collective workload, and the transports of fft and planewave."""
 
 import json
-import os
 import re
 
 import pytest
-from helpers import BUILD, FAKE_NVML, INPUTS, by, compare, finding_ids, gpugap
+from fixing import needs_two_cores
+from helpers import BUILD, FAKE_NVML, INPUTS, by, compare, finding_ids, gpugap, needs_tracer
 
 OPERATIONS = ["alltoall", "allreduce", "allgather", "halo"]
 CUDA_AWARE = {
     "LD_PRELOAD": str(BUILD / "cuda_aware_mpi" / "libcuda_aware_mpi.so.1"),
     "FAKE_GPU_OPEN_TO_MPI": "1",
 }
-two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
 
 
 def case(rest="", **keys):
@@ -66,7 +65,7 @@ def test_each_transport_delivers_on_three_gpus(job, nccl):
     assert "out and then in" in runs["gpu[operation=halo,transport=staged]"]["details"]["limit"]
 
 
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the tracer would come ahead of ASan")
+@needs_tracer
 def test_a_cuda_aware_mpi_gets_device_pointers_and_the_others_are_tried(job, nccl):
     runs = job.run(case(bytes="100 kB"), ranks=2, fake=nccl | CUDA_AWARE)
     assert runs["gpu"]["parameters"]["transport"] == "device"
@@ -123,7 +122,7 @@ def test_merging_is_measured_and_a_sweep_has_its_crossover(job):
     assert "allreduce among 2 ranks" in (job.folder / "page.html").read_text()
 
 
-@two_cores
+@needs_two_cores
 def test_the_rank_with_the_slow_gpu_is_named(job):
     fake = {"FAKE_GPU_FAULT": "slow_copies", "FAKE_GPU_FAULTY": "1", "FAKE_GPUS": "2"}
     run = job.run(
