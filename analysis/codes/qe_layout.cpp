@@ -273,9 +273,9 @@ std::string faults_mended_by(const Division& better, const Run& run) {
   const std::int64_t kpoints = shareable_kpoints(run);
   Names faults;
   if (better.threads < now.threads) {
-    faults.push_back(
-        fmt::format("Each rank has {} threads, which share out FFTs far less well than ranks do.",
-                    now.threads));
+    faults.push_back(fmt::format(
+        "Each rank has {} threads, and FFTs scale far worse over threads than over ranks.",
+        now.threads));
   }
   if (better.ranks_in_pool() < now.ranks_in_pool()) {
     faults.push_back(fmt::format(
@@ -302,8 +302,9 @@ std::string faults_mended_by(const Division& better, const Run& run) {
     faults.push_back(fmt::format("{} ranks share the diagonalisation of {}, {}% of the run.",
                                  now.diagonalising, bands, diagonalising));
   } else if (better.pools > now.pools && diagonalising >= worth_naming_percent) {
-    faults.push_back(fmt::format("Diagonalising {} takes {}% of the run, and only pools divide it.",
-                                 bands, diagonalising));
+    faults.push_back(
+        fmt::format("Diagonalising {} takes {}% of the run, and scales only with pools.", bands,
+                    diagonalising));
   }
   return join(faults, " ");
 }

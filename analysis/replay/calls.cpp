@@ -131,11 +131,12 @@ Replay write_cases(const Run& run, const Names& assignments) {
   }
   std::ranges::move(messages_left_out(run, real_share * wall_s), std::back_inserter(refusals));
   if (cases.empty()) {
-    throw InputError(refusals.empty()
-                         ? run.id +
-                               ": the trace holds no convolution, matrix product, FFT or exchange "
-                               "with a known shape"
-                         : run.id + ": no workload can do the trace's shapes; " + refusals[0]);
+    throw InputError(
+        refusals.empty()
+            ? run.id +
+                  ": the trace holds no convolution, matrix multiplication, FFT or exchange "
+                  "with a known shape"
+            : run.id + ": no workload can do the trace's shapes; " + refusals[0]);
   }
   for (const std::string& assignment : assignments) {
     if (!used.contains(assignment))

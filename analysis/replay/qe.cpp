@@ -177,7 +177,7 @@ Replay write_case(const Run& run, const Names& assignments) {
         "This pw.x has no GPU code: the GPU variants are those of 6.8, the first that has.");
 
   CaseWriter out;
-  out.comment(fmt::format("The shape of {} (pw.x {}), cut to a few iterations.", run.id,
+  out.comment(fmt::format("The shape of {} (pw.x {}), shortened to a few iterations.", run.id,
                           run.version.empty() ? "of unknown version" : run.version));
   if (run.ranks && run.threads) {
     out.comment(fmt::format("That job had {} of {} in {}.", counted(*run.ranks, "rank"),

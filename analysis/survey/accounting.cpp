@@ -155,7 +155,7 @@ void SacctReader::judge_use() {
   if (!can_see_use && unused.size() >= too_many_for_chance) {
     accounting_.notes.emplace_back(
         "The accounting shows no GPU use in any job. The site probably does not measure it, so "
-        "that is held against none.");
+        "that figure is ignored.");
     for (auto& [id, job] : accounting_.jobs) job.peak_gpu_percent.reset();
     return;
   }

@@ -110,7 +110,7 @@ class SerialReader {
   static void sum_up(Waiting& each) {
     try_to(*each.attempt, *each.file, [&] {
       each.attempt->outputs = summarise(*each.file, std::move(each.contents));
-      if (each.attempt->outputs.empty()) throw InputError("it holds no run that was made");
+      if (each.attempt->outputs.empty()) throw InputError("it holds no run that was executed");
     });
   }
 

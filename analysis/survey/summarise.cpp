@@ -45,7 +45,7 @@ Judgement by_its_first_finding(const Runs& runs) {
     judgement.reason = diagnosis.answer.cause;
   } else if (diagnosis.findings.empty()) {
     judgement.share = 0;
-    judgement.reason = "It has no finding, and no CPU run of the same work to lose to.";
+    judgement.reason = "It has no finding, and no CPU run of the same work to compare with.";
   } else if (const Seconds time_s = diagnosis.findings[0].time_s) {
     judgement.share = std::clamp(*time_s / *run.wall_s, 0.0, 1.0);
     judgement.reason =

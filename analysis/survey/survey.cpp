@@ -79,7 +79,7 @@ void add_jobs(Survey& survey, const Joined& joined, const Request& request) {
         "a GPU job is not seen.");
   } else if (unaccounted > 0) {
     survey.notes.push_back(fmt::format(
-        "No job of the accounting could be joined to {}. A job's id is best kept in a file's name.",
+        "No job in the accounting could be matched to {}. Put the job id in the file's name.",
         counted(unaccounted, "output")));
   }
 }

@@ -99,7 +99,7 @@ void judge_by(const Verdict& verdict, const std::string& twin, Judgement& judgem
   const double cpu_s = common ? common->baseline_s : *verdict.scaled_baseline().wall_s;
   const double gpu_s = common ? common->candidate_s : *verdict.candidate->wall_s;
   const double share = verdict.outcome == Outcome::tie ? 0 : std::max(1 - cpu_s / gpu_s, 0.0);
-  std::string span = verdict.per_step ? " for as many steps" : "";
+  std::string span = verdict.per_step ? " for the same number of steps" : "";
   if (common) span = fmt::format(" for each of the first {}", counted(common->count, "iteration"));
   judgement = {
       .share = share,

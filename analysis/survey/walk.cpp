@@ -54,7 +54,8 @@ void Walker::visit_named(const std::string& path) {
   struct stat status {};
   if (stat(found.c_str(), &status) != 0) throw InputError(file_failure(path, "read it"));
   if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-    throw InputError(path + ": is no folder and no plain file, and a survey may read a file twice");
+    throw InputError(
+        path + ": is neither a directory nor a plain file, and a survey may read a file twice");
   const fs::path real = fs::canonical(found);
   if (S_ISDIR(status.st_mode) && !is_spool(real)) return visit_folder(found, real);
   add(found, real, status, true);
@@ -84,7 +85,7 @@ void Walker::visit_entry(const fs::path& path, const fs::path& real) {
   if (!S_ISDIR(status.st_mode) || is_spool(real)) return add(path, real, status, false);
   // A file system's .snapshot would count every job several times.
   if (path.filename().string().starts_with('.'))
-    return skip(path, "it is a hidden folder; name it to have it read");
+    return skip(path, "it is a hidden directory; name it to have it read");
   visit_folder(path, real);
 }
 
@@ -95,7 +96,7 @@ void Walker::visit_link(const fs::path& path) {
   const fs::path real = fs::canonical(path, ignored);
   if (seen_.contains(real)) return;
   if (S_ISDIR(status.st_mode))
-    return skip(path, "it is a link to a folder; name it to have it read");
+    return skip(path, "it is a link to a directory; name it to have it read");
   add(path, real, status, false);
 }
 

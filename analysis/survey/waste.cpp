@@ -148,7 +148,7 @@ double JobWeigher::share_of_the_job() {
   add_reason(
       fmt::format("That covers only {} of the job's {}, and {}.", format_seconds(judged_s),
                   format_seconds(span_s),
-                  is_paid_once ? "start-up is counted once" : "the rest is taken to be alike"));
+                  is_paid_once ? "start-up is counted once" : "the rest is assumed to be similar"));
   if (is_paid_once) return with_idle_time(mean_share() * judged_s / span_s);
   job_.judged_s = judged_s;
   return share;
@@ -170,12 +170,13 @@ void JobWeigher::weigh_gpu_runs(const Part& chief) {
     if (job_.gpu_hours || share == 0) job_.wasted_gpu_hours = share * job_.gpu_hours.value_or(0);
   }
   if (!job_.gpus) {
-    add_reason("It does not count its GPUs; --sacct or --site would.");
+    add_reason("Its output does not give the number of GPUs; use --sacct or --site.");
   } else if (!allotted_ && !chief.gpus) {
-    add_reason("Its GPUs are counted by the site's nodes.");
+    add_reason("Its GPU count is estimated from the site's GPUs per node.");
   } else if (chief.gpus && chief.gpus < allotted_) {
-    add_reason(fmt::format("The run used only {} of the {} GPUs allotted, which is not counted.",
-                           *chief.gpus, *allotted_));
+    add_reason(
+        fmt::format("The run used only {} of the {} GPUs allotted, which is not counted as waste.",
+                    *chief.gpus, *allotted_));
   }
 }
 
@@ -191,7 +192,7 @@ void JobWeigher::call_unused(double seconds, const std::string& proof) {
 }
 
 void JobWeigher::weigh_without_gpu_runs() {
-  std::string silent = "No output of it could be read.";
+  std::string silent = "None of its output could be read.";
   if (!entries_.empty())
     silent = entries_[0].part->seconds ? "Its output does not show whether a GPU was used."
                                        : "Its output ends before it shows a time or a GPU.";
@@ -211,15 +212,18 @@ void JobWeigher::weigh_without_gpu_runs() {
   const double cpu_s = seconds_on_cpu();
   if (accounted_->use == GpuUse::none) {
     job_.device = Device::cpu;
-    call_unused(*job_.wall_s, "Slurm's polls saw no work and no memory on its GPUs, in any step.");
+    call_unused(*job_.wall_s,
+                "Slurm's accounting shows no GPU utilisation or GPU memory use in any step.");
   } else if (accounted_->use == GpuUse::some) {
     job_.device = Device::gpu;
-    add_reason("The accounting shows that its GPUs were used, but no output of that is known.");
+    add_reason(
+        "The accounting shows that its GPUs were used, but no output of a GPU run was found.");
   } else if (cpu_s == 0 || !logs_fit_) {
     add_reason(cpu_s == 0 ? silent : "Its log shows a CPU run.");
   } else if (is_about_all(cpu_s, *job_.wall_s) &&
              seconds_where([](const Part& part) { return !part.rules_out_a_gpu; }) < cpu_s / 10) {
-    call_unused(*job_.wall_s, "Its log shows a CPU run, and the accounting shows the GPUs.");
+    call_unused(*job_.wall_s,
+                "Its log shows a CPU run, but the accounting shows that it held GPUs.");
   } else if (seconds_where([](const Part&) { return true; }) <= *job_.wall_s) {
     call_unused(cpu_s, fmt::format("Its log shows a CPU run for {}. Only that is counted, since "
                                    "the rest of the job may have used the GPUs.",
@@ -239,8 +243,8 @@ Job JobWeigher::weigh() {
   job_.device == Device::gpu ? weigh_gpu_runs(*chief) : weigh_without_gpu_runs();
   if (!logs_fit_) {
     add_reason(
-        "The run is longer than the job in the accounting, which may be another start of it, or "
-        "another cluster's.");
+        "The run is longer than the job in the accounting, which may be another start of a "
+        "requeued job, or a job on another cluster.");
   }
   return std::move(job_);
 }

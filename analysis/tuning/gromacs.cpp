@@ -135,17 +135,18 @@ class Mdrun final : public Code {
     start.log = "gpugap-try.log";
     set_flag(words, {"-g"}, {start.log});
     keep_output_inside(words, folder);
-    if (has_flag(words, {"-cpi"})) start.notes.emplace_back("Tries start from the .tpr, not -cpi.");
+    if (has_flag(words, {"-cpi"}))
+      start.notes.emplace_back("Trials start from the .tpr, not -cpi.");
     remove_flag(words, {"-cpi", "-append", "-noappend"});
     if (!length) return;
     // mdrun cannot reset its timers while it tunes PME, which takes thousands of steps.
     if (!has_flag(words, {"-notunepme"}))
-      start.notes.emplace_back("Tries have -notunepme, which can understate PME on the CPU.");
+      start.notes.emplace_back("Trials use -notunepme, which can understate PME on the CPU.");
     remove_flag(words, words_in(length_flags));
     const double seconds = static_cast<double>(*length) / 1000;
     words.insert(words.end(), {"-nsteps", "-1", "-maxh", fmt::format("{:.6f}", seconds / 3600),
                                "-resethway", "-notunepme", "-noconfout"});
-    start.cut_to = fmt::format("the second half of {:g} s of steps", seconds);
+    start.cut_to = fmt::format("the second half of a {:g} s run", seconds);
   }
 
   // Later steps differ by chaos. The terms stand in columns, under their names.

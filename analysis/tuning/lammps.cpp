@@ -86,9 +86,9 @@ class Lmp final : public Code {
     const auto [script, paths] = edit_script(input_named(start, flags), start, folder, length);
     replace_input(start, flags, script);
     if (length && start.cut_to.empty())
-      start.notes.emplace_back("Its input has no run command to cut, so it runs whole.");
+      start.notes.emplace_back("Its input has no run command to shorten, so it runs in full.");
     if (!paths.empty())
-      start.notes.push_back("Named in its input, and not protected: " + join(paths, ", ") + ".");
+      start.notes.push_back("Its input may write to unprotected paths: " + join(paths, ", ") + ".");
     remove_flag(start.words, {"-screen", "-sc"});
     set_flag(start.words, {"-log", "-l"}, {"none"});
     set_flag(start.words, {"-echo", "-e"}, {"screen"});

@@ -182,8 +182,8 @@ class ScriptEditor {
         edited += short_runs(steps);
         has_quit = true;
         if (!start_.cut_to.empty()) continue;
-        start_.cut_to =
-            fmt::format("{} of its first run, after {}", counted(steps, "step"), warming_steps);
+        start_.cut_to = fmt::format("{} of its first run, after {} warm-up steps",
+                                    counted(steps, "step"), warming_steps);
       } else {
         const std::string now = with_paths_inside(joined, "");
         edited += now == joined ? typed : now;

@@ -110,10 +110,11 @@ class Pw final : public Code {
     const std::string task = lower_case(input.value("control", "calculation").value_or("scf"));
     const bool reads_density = task == "nscf" || task == "bands";
     if (reads_density && folder.is_outside(outdir_of(input))) {
-      throw InputError(fmt::format(
-          "{}: calculation = '{}' reads and rewrites the outdir {}, which is outside the folder. "
-          "Link to it from here and make the link the outdir, and tune works on a copy",
-          file, task, outdir_of(input)));
+      throw InputError(
+          fmt::format("{}: calculation = '{}' reads and rewrites the outdir {}, which is outside "
+                      "the working directory. Link to it from here and set outdir to the link, so "
+                      "that tune works on a copy",
+                      file, task, outdir_of(input)));
     }
     keep_files_inside(input, folder);
     if (length && !reads_density) {

@@ -100,7 +100,7 @@ class Vasp final : public Code {
     start.files["INCAR"] = incar_with(text_in("INCAR"), tags);
     start.log = "OUTCAR";
     start.notes.emplace_back(
-        "Tuning is untried on the real VASP: check the result with a full run.");
+        "Tuning is untested with the real VASP: check the result with a full run.");
   }
 
   Run steady_part(Runs runs) const override {

@@ -43,11 +43,12 @@ const std::vector<const Code*>& codes_with_bounds_like(std::string_view line) {
 
 void mark_interleaved(Run& run) {
   run.status = Status::incomplete;
-  run.reason = "the lines of several jobs are interleaved, so its figures may be of any of them";
+  run.reason =
+      "the lines of several jobs are interleaved, so its figures may come from any of them";
   add_caveat(run,
              "is from a file that several jobs wrote at once. Give each its own file, or use srun "
-             "--label. If they are one job's ranks, the program lacks MPI, or has another MPI than "
-             "its launcher");
+             "--label. If they are ranks of one job, the program was built without MPI, or with a "
+             "different MPI than its launcher");
 }
 
 }  // namespace

@@ -25,8 +25,8 @@ constexpr std::size_t max_labelled_tasks = 1024;
                      ": found no timings. It is a mail with parts in base64: save those as files");
   }
   std::string message = label +
-                        ": found no timings. Looked for a gpugap results file (HDF5), an export of "
-                        "Nsight Systems (SQLite) and a trace of PyTorch (JSON)";
+                        ": found no timings. Looked for a gpugap results file (HDF5), an Nsight "
+                        "Systems export (SQLite) and a PyTorch profiler trace (JSON)";
   for (const Code& code : known_codes())
     message += fmt::format("; for {}: {}", code.name, code.looks_for);
   throw UnrecognisedInput(message + ". If its lines have a prefix or are wrapped, undo that first");

@@ -17,7 +17,7 @@ constexpr int steps_between_checks = 10'000;
 
 [[noreturn]] void fail_with(sqlite3* handle) {
   if (sqlite3_errcode(handle) == SQLITE_INTERRUPT)
-    throw FormatError("it takes far more work than an export of its size");
+    throw FormatError("reading it takes far more work than an export of its size should");
   throw FormatError(fmt::format("it is damaged: SQLite says \"{}\"", sqlite3_errmsg(handle)));
 }
 

@@ -25,11 +25,12 @@ constexpr std::string_view report_signature = "NVIDIA Tegra Profiler Report";
 void check_schema(const Database& database, const std::string& path) {
   constexpr std::int64_t newest_major = 3;
   if (database.has("StringTable")) {
-    throw FormatError("it is a database of nvprof. Give the summary that this prints: nvprof -i " +
+    throw FormatError("it is an nvprof database. Give the output of: nvprof -i " +
                       shell_quote(path));
   }
   if (!database.has("StringIds"))
-    throw FormatError("it is a SQLite file, but no export of Nsight Systems: it has no StringIds");
+    throw FormatError(
+        "it is a SQLite file, but not an Nsight Systems export: it has no StringIds table");
   for (Rows row = database.rows("META_DATA_EXPORT", "name? value?"); row.next();) {
     if (sampler::matches(row.text(0), "EXPORT_SCHEMA_VERSION EXPORT_SCHEMA_VERSION_MAJOR") &&
         leading_integer(row.text(1)) > newest_major) {
@@ -80,14 +81,14 @@ void note_blind_spots(Run& run, const Process& process, const Capture& capture, 
     details.append(facts::unseen, "The functions' callers: the CPU samples have no stacks.");
   }
   if (!process.has_mpi && run.ranks > 1) {
-    details.append(facts::unseen, "Calls of MPI, which nsys records only with --trace=cuda,mpi.");
+    details.append(facts::unseen, "MPI calls, which nsys records only with --trace=cuda,mpi.");
     groups.emplace_back("mpi");
   }
   if (process.gpus.empty() && process.launch_calls > 0) {
-    details.append(facts::unseen, "Kernels and copies: the profile has their launches alone.");
+    details.append(facts::unseen, "Kernels and copies: the profile has only their launches.");
     details.append(facts::unchecked, "the GPU's work");
   } else if (run.device == Device::gpu) {
-    details.append(facts::unchecked, "the sizes of libraries' calls");
+    details.append(facts::unchecked, "the sizes of library calls");
   }
   if (!groups.empty()) details.set(facts::unprinted_routines, groups);
 }
@@ -153,7 +154,7 @@ Contents read(Input& input) {
   if (input.stream->peek().starts_with(report_signature)) {
     const std::string report = input.path == "-" ? "REPORT.nsys-rep" : input.path;
     throw InputError(fmt::format(
-        "{}: is a report of Nsight Systems, which only nsys reads. Export it with 'nsys export "
+        "{}: is an Nsight Systems report, which only nsys reads. Export it with 'nsys export "
         "--type sqlite --output {} {}', and give that file",
         input.label(),
         shell_quote(std::filesystem::path(report).replace_extension(".sqlite").string()),

@@ -122,7 +122,7 @@ void EventLog::note(const Event& event) {
   const auto [start, end] = event.time;
   if (start < -latest_time || end > latest_time || end < start)
     throw FormatError(
-        fmt::format("an event runs from {} ns to {} ns, which cannot be", start, end));
+        fmt::format("an event runs from {} ns to {} ns, which is impossible", start, end));
   Process& process = processes_[event.process];
   ++process.events;
   // A script's functions are open since before the profiler began.

@@ -10,7 +10,7 @@ namespace {
 
 [[noreturn]] void fail_in_scratch(const std::string& action) {
   throw SystemError(file_failure(std::filesystem::temp_directory_path(), action) +
-                    ". A large profile is sorted there; TMPDIR names another folder");
+                    ". A large profile is sorted there; set TMPDIR to use another directory");
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ void note_missing_ranks(Run& run, const std::vector<RecordedRank>& ranks) {
                   numbers.empty() ? ""
                                   : fmt::format(" ({}{})", fmt::join(numbers, ", "),
                                                 ranks.size() > most_named ? ", ..." : ""),
-                  ranks.size() > 1 ? ", which are counted from 0 here" : ""));
+                  ranks.size() > 1 ? ", which are renumbered from 0 here" : ""));
 }
 
 void count_unnamed_code(Run& run) {

@@ -294,7 +294,7 @@ Parameters read_chrome_trace(InputStream& input, const std::function<void(TraceE
     throw InputError(fmt::format("{}:{}: {}", input.label(), letters.line(), error.what()));
   }
   if (!reader.has_events)
-    throw InputError(input.label() + ": is JSON, but no profile: it has no traceEvents");
+    throw InputError(input.label() + ": is JSON, but not a profile: it has no traceEvents");
   return std::move(reader.header);
 }
 

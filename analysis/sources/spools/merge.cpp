@@ -149,7 +149,7 @@ void Merger::add_blind_spots(Run& run) const {
   Names unseen(facts_.at("unseen").begin(), facts_.at("unseen").end());
   std::set<std::string> groups = facts_.at("static");
   for (const std::string& group : groups) {
-    unseen.push_back(fmt::format("The calls of {}, which is linked statically into the program.",
+    unseen.push_back(fmt::format("Calls to {}, which is linked statically into the program.",
                                  library_of(group)));
   }
   const bool loaded = facts_.contains("program");
@@ -175,7 +175,8 @@ void Merger::add_blind_spots(Run& run) const {
   if (const auto left = facts_.find("left_gpu"); left != facts_.end())
     unseen.push_back("Kernels and copies from the time when " + *left->second.begin() + ".");
   if (run.routine("cudaMallocManaged") != nullptr)
-    unseen.emplace_back("The migration of managed memory, which hides in the kernels' times.");
+    unseen.emplace_back(
+        "The migration of managed memory, which is included in the kernels' times.");
   for (const char* copy :
        {"cudaMemPrefetchAsync", "cudaMemcpyBatchAsync", "cudaMemcpy3DBatchAsync"}) {
     if (run.routine(copy) != nullptr) unseen.push_back(fmt::format("The GPU's time in {}.", copy));
@@ -183,8 +184,8 @@ void Merger::add_blind_spots(Run& run) const {
   if (run.routine("cudaGraphLaunch") != nullptr)
     unseen.emplace_back("The kernels inside CUDA graphs. Each graph is timed as a whole.");
   if (calls_lost_ > 0)
-    unseen.push_back(
-        fmt::format("{} calls, for want of room for more routines or threads.", calls_lost_));
+    unseen.push_back(fmt::format(
+        "{} calls, because the tracer had no room for more routines or threads.", calls_lost_));
   const auto counted_kernel = [](const Routine& routine) {
     return routine.details.has(facts::routine::counter_samples);
   };

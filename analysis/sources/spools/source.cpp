@@ -14,7 +14,7 @@ Contents read(Input& input) {
   for (const std::string& launch : spool::SpoolFolder::launches_in(input.path))
     contents.runs.push_back(merge({input.path, launch}));
   if (contents.runs.empty())
-    throw InputError(input.path + ": is a folder, and holds no spool files of gpugap trace");
+    throw InputError(input.path + ": is a directory, and holds no spool files of gpugap trace");
   return contents;
 }
 

@@ -275,11 +275,13 @@ class MdLogReader final : public LogReader {
     const Routine* force = run.routine("Force");
     if (!done.has_banner && update != nullptr && force != nullptr && force->calls > 0 &&
         update->calls.value_or(0) / *force->calls >= 2)
-      add_reason(run, against_gpu_update, "Two updates a step show an integrator other than md.");
+      add_reason(run, against_gpu_update,
+                 "Two updates per step indicate an integrator other than md.");
     if (done.pp_ranks > 1 && done.has_constraints && done.header.has_begun &&
         !done.header.has_update_groups) {
       add_reason(run, against_gpu_update,
-                 "Several domains need update groups, and so only bonds to hydrogen constrained.");
+                 "Several domains need update groups, which require that only bonds to hydrogen "
+                 "are constrained.");
     }
     if (!done.header.refusals.empty()) {
       run.details.set(against_gpu_update, done.header.refusals);
@@ -308,7 +310,7 @@ class MdLogReader final : public LogReader {
         done.finished_at >= done.started_at) {
       run.wall_s = *done.finished_at - *done.started_at;
       run.resolution_s = 1;
-      run.note = "Its time is from the dates of its start and its end, in whole seconds.";
+      run.note = "Its time is from its start and end time stamps, in whole seconds.";
     }
     total_by_percent(done);
     if (!run.wall_s) mark_incomplete(run);

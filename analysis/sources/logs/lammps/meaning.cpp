@@ -36,7 +36,7 @@ void note_slow_lists(Run& run, const std::string& options) {
   if (!atoms || !run.ranks || *atoms / *run.ranks < 2 * atoms_for_a_gpu) return;
   if (contains(options, "neigh/thread on")) {
     run.details.set(facts::slow_method,
-                    "It has neigh/thread on, which is meant for 16,000 atoms a GPU or fewer.");
+                    "It has neigh/thread on, which is meant for at most 16,000 atoms per GPU.");
   } else if (contains(options, "neigh half") && has_cheap_pairs(run)) {
     run.details.set(facts::slow_method,
                     "It has half neighbour lists, which need atomic additions on a GPU. For so "

@@ -81,15 +81,14 @@ void judge_completeness(Reading& done) {
   } else if (!done.is_over() && !(done.total_ends_table && !done.has_banner) &&
              !(done.has_total && done.old_format)) {
     mark_incomplete(run);
-    if (done.has_total)
-      run.reason = "it ends before JOB DONE, so its total is one printed on the way";
+    if (done.has_total) run.reason = "it ends before JOB DONE, so its total is an intermediate one";
   } else if (!run.wall_s) {
     run.reason = done.has_total ? "its total overflowed" : "it has no total time";
   }
   if (done.repeats_a_clock) {
     run.status = Status::incomplete;
     run.reason =
-        "the lines of several tables are interleaved, so its figures may be of any of them";
+        "the lines of several tables are interleaved, so its figures may come from any of them";
   }
 }
 

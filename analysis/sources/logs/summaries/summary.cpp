@@ -268,7 +268,7 @@ void SummaryRows::infer_repeats() {
       figures.repeat_s = figures.thread_s * repeats / counts[takes];
       call.repeats_are = group == CallGroup::fft
                              ? reloaded_fft_modules
-                             : "allocations are freed again, which is taken to be in a loop";
+                             : "allocations are freed again, presumably in a loop";
     }
   }
 }
@@ -300,7 +300,7 @@ void note_limits(Run& run, const Summary& summary) {
               Names{"the host's own work, and the GPU's idle time",
                     "whether copies use pageable memory", "how well the kernels fill the GPU"});
   for (const auto& [percent, what] : {std::pair{summary.gpu_percent, "the GPU's time"},
-                                      {summary.call_percent, "the calls' time"}}) {
+                                      {summary.call_percent, "the CUDA API time"}}) {
     if (percent > 0 && percent < whole_percent)
       details.append(facts::caveats,
                      fmt::format("has a table that is cut short, whose rows hold {:.0f}% of {}",
@@ -355,7 +355,7 @@ Run run_of(const Summary& summary) {
     run.reason = summary.saw_no_kernels && summary.of(Of::kernel).empty()
                      ? "nvprof recorded no kernel: none ran, or it could not see them"
                      : fmt::format("the summary lacks its table of {}",
-                                   summary.of(Of::call).empty() ? "CUDA's calls" : "kernels");
+                                   summary.of(Of::call).empty() ? "CUDA API calls" : "kernels");
   } else {
     run.wall_s = ranks[0].wall_s;
   }
