@@ -27,5 +27,5 @@ target_link_libraries(gpugap_fix PRIVATE gpugap_fixer)
 target_include_directories(gpugap_fix SYSTEM PRIVATE ${headers})
 gpugap_list(gpugap_fix family_list fixer/hook.hpp "HookOrNull fix::%::hook_for(std::string_view)"
   ${families})
-# Its calls of dlsym must be jumps, in a debug build too.
+# Its calls of dlsym must be tail calls, in a debug build too.
 set_source_files_properties(fixer/dlsym.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -36,7 +36,7 @@ void let_go_of(int stream) {
   close(nothing);
 }
 
-/// Read and written.
+/// The bytes read and written so far.
 std::pair<std::int64_t, std::int64_t> bytes_moved() {
   std::pair<std::int64_t, std::int64_t> bytes;
   std::string label;
@@ -121,8 +121,8 @@ Child::~Child() {
   waitpid(witness_, nullptr, 0);
 }
 
-// A terminal, mpirun and Slurm signal every process, so the program has those signals already. A
-// signal does not say whether it went to others too, but an idle process beside this one can.
+// A terminal, mpirun and Slurm signal every process, so forwarding their signals would duplicate
+// them. An idle process in the same group, the witness, shows which signals went to all.
 void Child::start_witness() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0) return;

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
-// Whole in its header, since the preloaded library links nothing.
+// Header-only, since the preloaded library links nothing.
 namespace gpugap {
 
 struct LaunchedAs {

@@ -33,13 +33,13 @@ void put_first(const char* name, const std::string& value) {
 }  // namespace
 
 std::string preload_library(const std::string& file_name) {
-  // Each of two would see only some of the calls, which no fix could bear.
+  // With two preloaded libraries each would see only some calls, and a fix must see all.
   constexpr const char* mark = "GPUGAP_PRELOADED";
   if (const std::string other = environment(mark); !other.empty() && other != file_name)
     throw InputError("trace and fix cannot run one inside the other");
   std::string library = private_folder() / file_name;
   if (access(library.c_str(), R_OK) != 0)
-    throw InputError("this build is not whole: " + library + " is missing");
+    throw InputError("this installation is incomplete: " + library + " is missing");
   // The loader splits its list at these.
   if (library.find_first_of(" :;") != std::string::npos)
     library = path_of_descriptor(open(library.c_str(), O_RDONLY | O_CLOEXEC));

@@ -10,7 +10,7 @@ namespace gpugap {
 /// Returns the path that they get. Throws InputError.
 std::string preload_library(const std::string& file_name);
 
-/// Zeroed memory that a program counts in. It is no file's, so that neither a full file system nor
+/// Zeroed memory that a program counts in. No file backs it, so that neither a full file system nor
 /// a limit on the size of files can touch the program, and it goes when the last process does.
 class SharedMemory {
  public:

@@ -27,14 +27,14 @@ std::vector<HostCounter> find_host_counters(const std::filesystem::path& root) {
        std::filesystem::directory_iterator(root / "sys/class/powercap", ignored)) {
     // AMD's have this name too. Those named intel-rapl-mmio repeat them.
     if (!zone.path().filename().string().starts_with("intel-rapl:")) continue;
-    // A package holds its "core" and "uncore", and "psys" holds the packages.
+    // A package includes its "core" and "uncore", and "psys" includes the packages.
     const std::string name = first_word_of<std::string>(zone.path() / "name").value_or("");
     if (!name.starts_with("package") && name != "dram") continue;
     counters.push_back({zone.path() / "energy_uj",
                         name == "dram" ? energy_part::memory : energy_part::cpu, 1e-6,
                         first_word_of<double>(zone.path() / "max_energy_range_uj").value_or(0)});
   }
-  // One socket of two would pass for the whole.
+  // One readable socket of two would be mistaken for the total.
   for (const std::string part : {energy_part::cpu, energy_part::memory}) {
     if (std::ranges::any_of(counters,
                             [&](auto& each) { return each.part == part && !each.read(); }))

@@ -17,8 +17,8 @@ struct HostCounter {
   std::optional<double> read() const;
 };
 
-/// Cray's counter of the whole node, or else RAPL's of each socket and its memory. None that this
-/// user may not read, and none that another holds.
+/// Cray's counter of the whole node, or else RAPL's of each socket and its memory. Leaves out
+/// those that this user may not read, and those that another counter includes.
 std::vector<HostCounter> find_host_counters(const std::filesystem::path& root);
 
 }  // namespace gpugap

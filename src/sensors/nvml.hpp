@@ -22,7 +22,7 @@ struct Link {
   double bytes_per_second() const;
 };
 
-/// What is absent, this GPU or its driver does not tell.
+/// A value is absent if this GPU or its driver does not report it.
 class Device {
  public:
   static std::optional<Device> find(const std::string& uuid);
@@ -50,7 +50,7 @@ Names list_devices();
 /// Those of them that CUDA_VISIBLE_DEVICES leaves. None if it names one that is not there.
 Names list_visible_devices();
 
-/// Being idle is no throttling, and is left out.
+/// Being idle is not throttling, and is left out.
 Names name_reasons(std::uint64_t reasons);
 
 }  // namespace gpugap::nvml

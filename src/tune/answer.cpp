@@ -58,7 +58,7 @@ std::optional<double> as_number(const std::string& value) {
 
 void check_pattern(const std::string& pattern) {
   if (!Pattern(pattern).has_group())
-    throw InputError("needs a group around the answer, as in 'energy = (\\S+)'");
+    throw InputError("needs a group around the result, as in 'energy = (\\S+)'");
 }
 
 Figures matched_answer(const std::string& pattern, double tolerance,
@@ -140,8 +140,8 @@ std::string disagreement(const Run& run, const Run& original) {
                               std::abs(*number - *as_number(expected)) <= parse_number(tolerance)))
       continue;
     if (names[at] == output_name)
-      return "its output differs; if that only tells its layout, give --check";
-    return fmt::format("{} is {}, and {} as written{}", names[at], value, expected,
+      return "its output differs; if only in details such as the rank count, give --check";
+    return fmt::format("{} is {}, but was {} as written{}", names[at], value, expected,
                        tolerance == "0" ? "" : " (tolerance " + tolerance + ")");
   }
   return "";

@@ -15,10 +15,10 @@ Figures matched_answer(const std::string& pattern, double tolerance,
 Figures output_as_answer(const std::filesystem::path& output);
 
 void record_answer(Run& run, const Figures& figures);
-/// If its answer is its standard output.
+/// If its result is its standard output.
 void record_printed_numbers(Run& run, const std::filesystem::path& output);
 bool has_answer(const Run& run);
-/// Empty if its answer agrees with the original's, or that has none.
+/// Empty if its result agrees with the original's, or that has none.
 std::string disagreement(const Run& run, const Run& original);
 /// The largest relative change of a number. Absent unless both have the same count of them.
 std::optional<double> change_of_answer(const Run& run, const Run& original);

@@ -71,15 +71,15 @@ class Code {
   virtual void arrange(Start& /*start*/, const Parameters& /*changes*/,
                        const Parameters& /*layout*/) const {}
 
-  /// How far to cut it at first. Absent for a program that cannot be cut.
+  /// The length to shorten it to at first. Absent if it cannot be shortened.
   virtual Count first_length() const { return std::nullopt; }
   /// A length that times it well, after a run of `length`.
   virtual std::int64_t fitting_length(std::int64_t length, const Run& /*run*/) const {
     return length;
   }
-  /// Keeps its output inside its folder, and cuts it, if there is a length. Throws InputError.
+  /// Keeps its output inside its folder, and shortens it, if there is a length. Throws InputError.
   virtual void prepare(Start& /*start*/, const Folder& /*folder*/, Count /*length*/) const {}
-  /// Of the runs in a cut job's log, the steps without the start-up. It has keys::steps.
+  /// Of the runs in a shortened job's log, the steps without the start-up. It has keys::steps.
   virtual Run steady_part(Runs runs) const { return std::move(runs.back()); }
   /// Empty if the log does not show it.
   virtual Figures answer(std::istream& /*log*/) const { return {}; }

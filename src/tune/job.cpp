@@ -20,14 +20,14 @@ namespace {
 
 std::string placeholder(const Choice& choice) { return "{" + choice.name + "}"; }
 
-/// Every try needs all of it, which a pipe cannot give.
+/// Every trial needs all of it, which a pipe cannot give.
 std::string file_on_standard_input() {
   std::error_code ignored;
   if (std::filesystem::is_regular_file("/dev/stdin", ignored))
     return std::filesystem::proximate(std::filesystem::canonical("/dev/stdin"));
   if (int waiting = 0; std::filesystem::is_fifo("/dev/stdin", ignored) &&
                        ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
-    throw InputError("every try needs the standard input, so give it as a file, with < FILE");
+    throw InputError("every trial needs the standard input, so give it as a file, with < FILE");
   return "";
 }
 
@@ -97,7 +97,7 @@ Job::Job(const Request& request, const Allocation& allocation)
   for (const Choice& choice : request.choices) {
     if (has_flag(taken, {choice.name})) {
       throw InputError(fmt::format(
-          "--try {}: that name is taken; --ranks and --threads choose those of the layout",
+          "--try {}: that name is taken; to vary ranks or threads, use --ranks or --threads",
           choice.name));
     }
     taken.push_back(choice.name);
@@ -263,7 +263,7 @@ Variant Job::prepared(const Parameters& changes, Count length) const {
   for (std::string& word : tried.launcher) adapt_path(word, folder_, outside);
   outside.clear();  // Those are programs and lists of hosts.
   std::string& program = start.words[0];
-  // A link's target may find its libraries by its own place.
+  // A symlink's target may find its libraries relative to its own location.
   if (contains(program, "/")) {
     program = std::filesystem::is_symlink(program) && folder_.is_outside(follow_links(program))
                   ? (folder_.path() / program).string()
@@ -273,7 +273,8 @@ Variant Job::prepared(const Parameters& changes, Count length) const {
     adapt_path(start.words[at], folder_, outside);
   for (auto& [name, value] : start.variables) adapt_path(value, folder_, outside);
   if (!outside.empty())
-    start.notes.push_back("Outside the folder, and so not protected: " + join(outside, ", ") + ".");
+    start.notes.push_back(
+        "Outside the job's directory, and so not protected: " + join(outside, ", ") + ".");
   return tried;
 }
 

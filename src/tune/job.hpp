@@ -5,7 +5,7 @@
 
 namespace gpugap::tune {
 
-/// Whether those settings have a fix that may change the answer.
+/// Whether those settings have a fix that may change the result.
 bool alters_answer(const Parameters& changes);
 
 /// A whole command: the job under some settings.
@@ -30,7 +30,7 @@ class Job {
   const Code& code() const { return *code_; }
   const Folder& folder() const { return folder_; }
   const Parallelism& parallelism() const { return parallelism_; }
-  /// That its tries may use.
+  /// The resources that its trials may use.
   std::int64_t nodes() const;
   std::int64_t cores() const { return nodes() * allocation_.cores_per_node; }
   std::int64_t gpus() const;
@@ -44,7 +44,8 @@ class Job {
   void record_settings(Run& run, const Parameters& changes) const;
 
   Variant variant(const Parameters& changes) const;
-  /// The same as it is tried: cut to `length`, and with its paths fit for a copy of the folder.
+  /// The same as it is tried: shortened to `length`, and with its paths fit for a copy of the
+  /// folder.
   Variant prepared(const Parameters& changes, Count length) const;
 
  private:

@@ -26,13 +26,13 @@ constexpr const char* srun_layout =
 constexpr const char* mpirun_layout =
     "-n --n -np --np -c -N -npernode --npernode -npersocket --npersocket -ppn -map-by --map-by "
     "-bind-to --bind-to -cpus-per-proc --cpus-per-proc";
-// Their values may be the names of programs. Other options' values are known by not being one.
+// Options whose value may be named like a program. Any other option's value is taken not to be.
 constexpr const char* named_values =
     "-A --account -J --job-name -p --partition -q --qos -C --constraint -w --nodelist -x -H -host "
     "--host -hosts -hostfile --hostfile -machinefile -f --reservation --prolog --epilog "
     "--task-prolog --task-epilog -launcher -bootstrap -m --distribution --comment";
 constexpr const char* two_values = "-mca --mca --gmca --prtemca -genv -env";
-constexpr const char* escapes =
+constexpr const char* redirections =
     "-D --chdir -wdir --wdir -wd -o --output -e --error -i --input --output-filename --multi-prog "
     "--app -configfile";
 
@@ -60,7 +60,7 @@ Names mpirun_options(const std::string& launcher, const Placement& wanted,
   }
   std::string mapping = allocation.nodes > 1 ? fmt::format("ppr:{}:node", on_a_node) : "slot";
   if (wanted.is_bound) mapping += fmt::format(":PE={}", wanted.cores_per_rank);
-  // Its slots are the job's tasks, however many cores each has.
+  // Open MPI's slots are the job's tasks, however many cores each has.
   if (allocation.is_slurm && wanted.ranks > allocation.tasks.value_or(allocation.nodes))
     mapping += ":OVERSUBSCRIBE";
   words.insert(words.end(), {"--map-by", mapping, "--bind-to", wanted.is_bound ? "core" : "none"});
@@ -75,7 +75,7 @@ Launch::Launch(const Names& command) {
   for (; word != command.end() && is_assignment(*word); ++word)
     variables[word->substr(0, word->find('='))] = word->substr(word->find('=') + 1);
   if (word != command.end() && is_in(other_launchers, file_name(*word)))
-    throw InputError(*word + ": tune starts its tries through srun or mpirun, and knows no other");
+    throw InputError(*word + ": tune can start its trials only with srun or mpirun");
   if (word != command.end() && is_in(launchers, file_name(*word))) {
     const auto head = word;
     launcher = {*head};
@@ -105,9 +105,9 @@ Names::const_iterator Launch::read_options(Names::const_iterator word, Names::co
       given.words.push_back(*word);
       if (--owed <= 0) given.value = *word;
     }
-    if (is_in(escapes, given.name)) {
+    if (is_in(redirections, given.name)) {
       throw InputError(fmt::format(
-          "{} {}: leave that out, since tune chooses each try's folder, input and output",
+          "{} {}: leave that out, since tune chooses each trial's directory, input and output",
           launcher[0], given.name));
     }
     options_.push_back(given);

@@ -94,7 +94,7 @@ class Neighbourhood {
     const std::int64_t rank_count = all.get(ranks).value_or(0);
     const std::int64_t thread_count = all.get(threads).value_or(0);
     const Parallelism& has = job_.parallelism();
-    if (rank_count < 1 || thread_count < 1) return "it needs a rank and a thread";
+    if (rank_count < 1 || thread_count < 1) return "it needs at least one rank and one thread";
     if (all.is(mps.name, true) && (rank_count <= job_.gpus() || !has.has_mpi))
       return "no processes share a GPU";
     if (rank_count == ranks_ && thread_count == threads_) return "";
@@ -105,7 +105,9 @@ class Neighbourhood {
     if (thread_count > 1 && !has.has_threads) return "the program was built without threads";
     if (rank_count * thread_count > job_.cores())
       return fmt::format("there are only {}", counted(job_.cores(), "core"));
-    return rank_count % job_.nodes() == 0 ? "" : fmt::format("there are {} nodes", job_.nodes());
+    return rank_count % job_.nodes() == 0
+               ? ""
+               : fmt::format("the ranks do not divide evenly among {} nodes", job_.nodes());
   }
 
   /// Leaves only what changes, with what that implies. False if it is not to be tried.
@@ -152,7 +154,7 @@ std::vector<Remedy> next_moves(const Job& job, const Run& best) {
   for (const Suggestion& each :
        job.request().analyst.suggest(best.routines.empty() ? job.as_written() : best))
     add(each.finding, {near.advised(each.settings)});
-  // Nothing is built on those, so they are measured on top of the others.
+  // Fixes that alter the result are never kept, so they are measured on top of the others.
   std::ranges::stable_sort(remedies, {}, &Remedy::alters_answer);
   add("slow_setting", near.chosen());
   add("slow_layout", near.listed());

@@ -9,7 +9,7 @@ namespace gpugap::tune {
 /// listed, and then its neighbours. All can be started, and none is what it has already.
 std::vector<Remedy> next_moves(const Job& job, const Run& best);
 
-/// How many tries the user's own lists ask for. Throws InputError for a layout that cannot be had.
+/// How many trials the user's own lists ask for. Throws InputError for a layout that cannot run.
 std::int64_t count_listed(const Job& job);
 
 }  // namespace gpugap::tune

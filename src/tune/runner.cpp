@@ -64,7 +64,7 @@ void record_failure(Run& run, const std::string& reason, const Attempt& attempt)
     run.details.set(facts::last_lines, lines);
 }
 
-/// The files that tune adds to a folder, for one try.
+/// The files that tune adds to a folder, for one trial.
 class OwnFiles {
  public:
   OwnFiles(const Start& start, const fs::path& folder) {
@@ -175,10 +175,11 @@ Run Runner::attempt(const Variant& variant, const Parameters& changes, double li
   const Runs told = ending.fault.empty() ? read(trace.empty() ? log : trace) : Runs();
   Run run{.source = tune_source, .program = written.program, .device = written.device};
   if (ending.was_too_slow) {
-    record_failure(run,
-                   ending.fault + (attempt.limit_s < limit_s ? ", as the time was up"
-                                                             : ": it was far behind, or hung"),
-                   attempt);
+    record_failure(
+        run,
+        ending.fault + (attempt.limit_s < limit_s ? ", as the time was up"
+                                                  : ": it was far slower than expected, or hung"),
+        attempt);
     run.status = Status::incomplete;
   } else if (!ending.fault.empty()) {
     record_failure(run, ending.fault, attempt);

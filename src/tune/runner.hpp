@@ -29,11 +29,11 @@ class Runner {
   const Contents& contents_;
   std::chrono::steady_clock::time_point start_;
   double budget_s_;
-  Attempts attempts_;  ///< First, so that no signal leaves the scratch folder behind.
+  Attempts attempts_;  ///< Before scratch_, so that no signal leaves the scratch folder behind.
   Scratch scratch_;
 };
 
-/// Scales a cut run to as many steps as the original made, so that their times compare.
+/// Scales a shortened run to as many steps as the original made, so that their times compare.
 void stretch_to(Run& run, const Run& original);
 
 }  // namespace gpugap::tune

@@ -74,9 +74,9 @@ Contents list_contents(const Folder& folder, const fs::path& results, std::uintm
     contents.bytes += entry.bytes;
     if (contents.bytes > most_bytes || contents.entries.size() > most_entries) {
       throw InputError(fmt::format(
-          "{}: with what its links lead to, it holds more than the {} or {} files that tune copies "
-          "(it came to {}). Start from a folder with only the inputs, or give --max-copy or "
-          "--in-place",
+          "{}: with its symlink targets, it holds more than the {} or {} files that tune copies "
+          "(limit reached at {}). Start from a directory with only the inputs, or give --max-copy "
+          "or --in-place",
           folder.path().string(), format_bytes(static_cast<double>(most_bytes)), most_entries,
           file->path().lexically_relative(folder.path()).string()));
     }
@@ -87,7 +87,8 @@ Contents list_contents(const Folder& folder, const fs::path& results, std::uintm
 Scratch::Scratch(const fs::path& parent) {
   std::string name = fs::absolute(parent) / (scratch_prefix + std::string("XXXXXX"));
   if (mkdtemp(name.data()) == nullptr)
-    throw InputError(file_failure(parent, "hold a scratch folder") + "; give another to --scratch");
+    throw InputError(file_failure(parent, "hold a scratch directory") +
+                     "; give another to --scratch");
   root_ = name;
 }
 

@@ -19,7 +19,7 @@ class Folder {
   const std::filesystem::path& path() const { return path_; }
   /// Whether a copy of the folder lacks it.
   bool is_outside(const std::string& path) const;
-  /// The name by which a program in a copy finds it: there if it is there, and else where it is.
+  /// The path for a program that runs in a copy: into the copy, or absolute if it lies outside.
   std::string from_a_copy(const std::string& path) const;
 
  private:
@@ -51,7 +51,7 @@ class Scratch {
   ~Scratch();
 
   std::filesystem::path file(const std::string& name) const { return root_ / name; }
-  /// A copy of the folder, with whatever the last try did to it undone.
+  /// A copy of the folder, with whatever the last trial did to it undone.
   std::filesystem::path fresh_copy(const Folder& folder, const Contents& contents,
                                    const std::function<void()>& between_files) const;
 

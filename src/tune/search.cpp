@@ -27,7 +27,7 @@ constexpr double least_gain = 1.02;
 
 double process_s(const Run& run) { return run.details.get(facts::process_s).value_or(0); }
 
-/// After this, a try cannot win. Another layout may start as slowly as the original did.
+/// After this, a trial cannot win. Another layout may start as slowly as the original did.
 double patience_s(const Run& best, const Run& original) {
   constexpr double slack_s = 5;
   return 1.5 * process_s(best) + original.setup_s.value_or(0) + slack_s;
@@ -40,9 +40,10 @@ double patience_s(const Run& best, const Run& original) {
   if (first.status == Status::incomplete) {
     message += " Give tune a larger --budget, or the job a shorter input.";
   } else if (first.details.has(facts::cut_length)) {
-    message += " If cutting it is the cause, give --whole; if the copy is, --in-place.";
+    message +=
+        " If shortening it is the cause, give --whole; if running in a copy is, give --in-place.";
   } else {
-    message += " If it reads files above its folder, give --in-place.";
+    message += " If it reads files outside its directory, give --in-place.";
   }
   throw UnavailableError(message);
 }
@@ -50,7 +51,7 @@ double patience_s(const Run& best, const Run& original) {
 std::string time_of(const Run& run) {
   if (!run.is_timed()) return run.reason;
   const Count steps = run.parameters.get(keys::steps);
-  return steps ? format_seconds(*run.wall_s / static_cast<double>(*steps)) + " a step"
+  return steps ? format_seconds(*run.wall_s / static_cast<double>(*steps)) + " per step"
                : format_seconds(*run.wall_s);
 }
 
@@ -121,8 +122,8 @@ void Search::run_as_written(Count length, Names notes) {
   changes_[runs_[0].id] = {};
 }
 
-// For a program that tune does not know. This shows whether its answer is steady, and its trace
-// gives the findings.
+// For a program that tune does not know. This shows whether its result is reproducible, and its
+// trace gives the findings.
 void Search::run_again_as_written(Run& first, Names& notes) {
   const double limit_s = 2 * patience_s(first, first);
   Run second = first.routines.empty() ? runner_.trace(limit_s) : Run();
@@ -149,12 +150,12 @@ bool Search::has_time_to_try(const Run& best) const {
          process_s(best) + std::min(turns_s, most_for_the_turns * job_.request().budget_s);
 }
 
-// The ladder offers a remedy once in each round. Those that lost on top of an earlier run come
-// again, but after all that are new.
+// A remedy is offered once per round. One that lost on top of an earlier run is offered again,
+// after all the new ones.
 std::vector<Remedy> Search::propose(const Run& best) {
   if (is_out_of_time_ || std::ssize(changes_) > most_tries(job_)) return {};
   std::vector<Remedy> moves = next_moves(job_, best);
-  // What failed will fail with more on top, and so will what went far behind.
+  // What failed will fail with more on top, and so will what timed out.
   std::erase_if(moves, [&](const Remedy& move) {
     return std::ranges::any_of(runs_, [&](const Run& run) {
       return !run.is_timed() && changes_.contains(run.id) &&
@@ -188,7 +189,7 @@ Run Search::checked_run(const Parameters& changes, double limit_s) {
   return run;
 }
 
-// A whole command's first run pays for cold caches, and any try would seem to gain on that.
+// A whole command's first run pays for cold caches, and any trial would seem to gain on that.
 Run Search::measure_again(const Run& best) {
   if (best.details.has(facts::cut_to)) return best;
   Run again = checked_run(changes_.at(best.id), 2 * patience_s(best, runs_[0]));
@@ -224,7 +225,7 @@ Run Search::measure(const Run& named, const Run& best) {
   run.name = named.name;
   run.remedy = named.remedy;
   run.remedy.kept = is_better && !run.remedy.alters_answer;
-  job_.request().say(fmt::format("try {}, {}: {}{}", changes_.size(),
+  job_.request().say(fmt::format("trial {}, {}: {}{}", changes_.size(),
                                  setting::in_words(run.remedy.changes), time_of(run),
                                  run.remedy.kept ? ", kept" : ""));
   changes_[run.id] = named.parameters;
@@ -245,13 +246,13 @@ bool Search::explore() {
 }
 
 bool Search::confirm() {
-  // A search that was resumed with other options may not have come by all its earlier tries.
+  // A search that was resumed with other options may not have revisited all its earlier trials.
   for (Run& run : runs_) run.remedy.kept = run.remedy.kept && changes_.contains(run.id);
   const auto best =
       std::find_if(runs_.rbegin(), runs_.rend(), [](const Run& run) { return run.remedy.kept; });
   if (best == runs_.rend()) return true;
   Run& original = runs_[0];
-  job_.request().say("running the best and the original again, in turns");
+  job_.request().say("rerunning the best trial and the original, alternating");
   std::vector<double> as_written;
   std::vector<double> tuned;
   std::vector<RunDetails> written_turns;

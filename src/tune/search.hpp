@@ -13,11 +13,11 @@ class Search {
  public:
   Search(Job& job, Runner& runner, Runs& runs, std::function<void()> save);
 
-  /// Throws UnavailableError if the job does not get through.
+  /// Throws UnavailableError if the job fails.
   void run_as_written(Count length, Names notes);
-  /// False if the time ran out first. So does the next.
+  /// False if the time ran out first, as for confirm().
   bool explore();
-  /// Runs the best try and the original in turns. If they tie, no try is kept.
+  /// Runs the best trial and the original alternately. If they tie, no trial is kept.
   bool confirm();
 
  private:

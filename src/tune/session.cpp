@@ -18,15 +18,16 @@
 namespace gpugap::tune {
 namespace {
 
-/// For ending a try, and saving.
+/// For ending a trial, and saving.
 constexpr double closing_s = 15;
 
 void refuse_bad_launch(const Request& request) {
   if (const Launcher own = launcher(); own.size > 1) {
-    throw InputError(fmt::format(
-        "tune starts each try itself, and {0} has started {1} copies of it. Write: gpugap tune -- "
-        "{0} ... PROGRAM ARGS",
-        own.name, own.size));
+    throw InputError(
+        fmt::format("tune starts each trial itself, but {0} has started {1} copies of it. Write: "
+                    "gpugap tune -- "
+                    "{0} ... PROGRAM ARGS",
+                    own.name, own.size));
   }
   if (request.mps && !find_program("nvidia-cuda-mps-control"))
     throw InputError("--mps: there is no nvidia-cuda-mps-control here");
@@ -55,14 +56,14 @@ Contents contents_for(const Job& job) {
 
 std::string safety_of(const Job& job, const Contents& contents) {
   if (job.request().in_place)
-    return "Every run works in the folder itself, and may overwrite files.";
+    return "Every run works in this directory itself, and may overwrite files.";
   return fmt::format(
-      "Every run works in a copy of this folder ({}). What the program writes to an absolute path "
-      "of its own is not protected.",
+      "Every run works in a copy of this directory ({}). Files that the program writes by "
+      "absolute path are not protected.",
       format_bytes(static_cast<double>(contents.bytes)));
 }
 
-/// What must be the same for earlier tries to count.
+/// What must be the same for earlier trials to count.
 std::string fingerprint_of(const Job& job) {
   const Request& request = job.request();
   return fmt::format("{} | {} | {} | {} cores{}", join(job.variant({}).lines(), "; "),
@@ -94,7 +95,7 @@ int tune_job(const Request& request) {
   const OutputFile file({.name = request.output,
                          .may_replace = request.force || request.resume,
                          .inputs = {"-"},
-                         .why_no_stream = "tune saves after every try"});
+                         .why_no_stream = "tune saves after every trial"});
   Results results = results_to_start_from(job);
   if (results.job.is("finished", 1.0)) return exit_ok;
 
@@ -112,7 +113,7 @@ int tune_job(const Request& request) {
     const bool is_complete = search.explore() && search.confirm();
     results.job["finished"] = is_complete ? 1.0 : 0.0;
   } catch (const StoppedError& stop) {
-    request.say(std::string(stop.what()) + "; --resume goes on from here");
+    request.say(std::string(stop.what()) + "; --resume continues from here");
     return exit_stopped;
   }
   write_results(file, results);
@@ -127,14 +128,15 @@ std::string describe_plan(const Request& request) {
   Names lines{safety_of(job, contents_for(job))};
   lines.insert(lines.end(), start.notes.begin(), start.notes.end());
   lines.push_back(start.cut_to.empty() ? "Every run is the whole job."
-                                       : "Every run is cut to " + start.cut_to + ".");
-  lines.push_back(fmt::format("It makes up to {} tries in {}, on {}.\n\nAs written:", tries,
+                                       : "Every run is shortened to " + start.cut_to + ".");
+  lines.push_back(fmt::format("tune runs up to {} trials in {}, on {}.\n\nAs written:", tries,
                               format_seconds(request.budget_s), counted(job.cores(), "core")));
   const auto add_command = [&](const Parameters& changes) {
     for (const std::string& line : job.variant(changes).lines()) lines.push_back("  " + line);
   };
   add_command({});
-  lines.emplace_back("\nThen what its findings advise, and these, each on top of the best so far:");
+  lines.emplace_back(
+      "\nThen the remedies of its findings, and these, each on top of the best so far:");
   for (const Remedy& each : next_moves(job, job.as_written())) add_command(each.changes);
   return join(lines, "\n") + "\n";
 }

@@ -43,18 +43,18 @@ const char* reason_of(Outcome outcome) {
     case Outcome::peer_access: return "with peer access";
     case Outcome::several_contexts: return "with several contexts";
     case Outcome::no_context: return "before their thread had a context";
-    case Outcome::context_ended: return "of a context that ended";
+    case Outcome::context_ended: return "from a destroyed context";
     case Outcome::unknown_options: return "with unknown options";
-    case Outcome::unknown_origin: return "made by other calls";
-    case Outcome::over_the_bound: return "over the bound";
+    case Outcome::unknown_origin: return "created by untracked calls";
+    case Outcome::over_the_bound: return "over the cache limit";
     case Outcome::short_of_memory: return "while memory was short";
-    case Outcome::no_ledger: return "for want of a file in /dev/shm";
+    case Outcome::no_ledger: return "without a usable file in /dev/shm";
     case Outcome::other_memory: return "of managed or other memory";
-    case Outcome::too_few_so_far: return "before buffers would pay";
-    case Outcome::one_core: return "on one core";
-    case Outcome::buffers_in_use: return "beside another copy";
+    case Outcome::too_few_so_far: return "before pinning would pay off";
+    case Outcome::one_core: return "limited to one core";
+    case Outcome::buffers_in_use: return "during another copy";
     case Outcome::small_workspace: return "with too small a workspace";
-    case Outcome::other_interface: return "through cuBLASLt or cuDNN's graphs";
+    case Outcome::other_interface: return "through cuBLASLt or cuDNN's graph API";
     default: return "that CUDA refused";
   }
 }
@@ -84,7 +84,7 @@ std::string account_of(Fix fix, Tally& tally) {
   const std::int64_t made_new = tally.of(fix, Outcome::made_new);
   if (changed + made_new == 0 && passed_on.empty()) return "saw no call that it could change";
   return changes_of(fix, changed, made_new) +
-         (passed_on.empty() ? "" : "; passed on: " + join(passed_on, ", "));
+         (passed_on.empty() ? "" : "; passed through: " + join(passed_on, ", "));
 }
 
 Ending run_to_its_end(const Names& command) {

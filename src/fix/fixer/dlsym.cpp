@@ -19,8 +19,8 @@ namespace {
   return hooked(name, function);
 }
 
-// dlsym goes by its return address, so the real call must be a jump. Whoever asks for the next
-// function of a name mostly stands in for it too, and is called through a hook already.
+// dlsym depends on its return address, so the real call must be a tail call. RTLD_NEXT gets no
+// hook: its caller mostly wraps that function too, and is already called through one.
 void* look_up(void* handle, const char* name, double a, double b, double c, double d, double e,
               double f, double g, double bound) {
   if (void* function = find_hooked(handle, name, __builtin_return_address(0))) return function;

@@ -36,7 +36,7 @@ struct Call {
   }
 };
 
-/// A call that a library makes of itself is part of the outer call, and is passed on.
+/// A call that a library makes of itself is part of the outer call, and is passed through.
 enum class Library : std::uint8_t { none, fftw, cufft, tensors };
 
 /// While it lives, this thread is inside that library.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-// Whole in its header, since the preloaded library links nothing.
+// Header-only, since the preloaded library links nothing.
 namespace gpugap::fix {
 
 enum class Fix : std::uint8_t { pool, plans, copies, tensor_cores };
@@ -13,7 +13,7 @@ enum class Fix : std::uint8_t { pool, plans, copies, tensor_cores };
 struct About {
   Fix fix;
   const char* name;
-  const char* finding;  ///< The one that it mends.
+  const char* finding;  ///< The one that it fixes.
   const char* summary;
   /// Of the calls that it changes, as a trace names them. A last * stands for any ending.
   std::array<std::string_view, 6> calls;

@@ -9,7 +9,7 @@ namespace gpugap::fix {
 inline constexpr const char* names_variable = "GPUGAP_FIXES";  ///< With commas between them.
 inline constexpr const char* tally_variable = "GPUGAP_FIX_TALLY";
 
-/// What became of a call. All but the first two are reasons to pass it on.
+/// What became of a call. All but the first two are reasons to pass it through.
 enum class Outcome : std::uint8_t {
   changed,
   made_new,

@@ -64,7 +64,7 @@ double measure_a_call(const Binding& binding, const Arguments& arguments) {
   return seconds_of(least) / calls;
 }
 
-/// The messages that a planner sends are its trials, and not the program's exchanges.
+/// The messages that a planner sends are its own measurements, and not the program's exchanges.
 bool is_part_of_open_call(const Treatment& how) {
   if (self.call == nullptr) return false;
   const bool plans = self.call->row != nullptr && self.call->row->use == Use::plan;

@@ -40,7 +40,7 @@ class Message {
     return items > 0 ? items * ask(fortran_ ? fortran : c, type) : 0;
   }
 
-  /// 0 for one between two groups, whose counts go by the other group.
+  /// 0 for an intercommunicator, whose counts refer to the remote group.
   std::int64_t ranks_of(std::size_t communicator) const {
     static constinit Symbol c_inter("PMPI_Comm_test_inter");
     static constinit Symbol fortran_inter("pmpi_comm_test_inter_");
@@ -111,7 +111,7 @@ constexpr Treatment sized{.family = Family::mpi, .group = group, .moved = Bytes}
   GPUGAP_HOOK_AS(16, mpi_##name##_, "MPI_" #Name, treatment) \
   GPUGAP_HOOK_AS(16, mpi_##name##_f08_, "MPI_" #Name, treatment)
 #define MPI_CALL(Name, name) MPI_AS(Name, name, exchange)
-// A call that takes a buffer has a twin with large counts, and another name in MPICH's mpi_f08.
+// A call that takes a buffer has a variant with large counts, and another name in MPICH's mpi_f08.
 #define MPI_BUFFER(Name, name, treatment)                     \
   MPI_AS(Name, name, treatment)                               \
   GPUGAP_HOOK_AS(16, MPI_##Name##_c, "MPI_" #Name, treatment) \
@@ -119,7 +119,7 @@ constexpr Treatment sized{.family = Family::mpi, .group = group, .moved = Bytes}
 #define MPI_DATA(Name, name) MPI_BUFFER(Name, name, exchange)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): those are a template and its argument.
 #define MPI_SIZED(Name, name, bytes, count, all) MPI_BUFFER(Name, name, (sized<bytes<count, all>>))
-// With its twin that does not block, and takes a request.
+// With its non-blocking variant, which also takes a request.
 #define MPI_PAIR(Name, name) MPI_DATA(Name, name) MPI_DATA(I##name, i##name)
 #define MPI_SIZED_PAIR(Name, name, bytes, count, all) \
   MPI_SIZED(Name, name, bytes, count, all) MPI_SIZED(I##name, i##name, bytes, count, (all) + 1)

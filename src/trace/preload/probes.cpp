@@ -46,7 +46,8 @@ void find_python() {
       python_state =
           reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState"));
     } else {
-      record_fact("unseen", "The functions of scripts, in Python 3." + std::to_string(minor) + ".");
+      record_fact("unseen",
+                  "Python functions: Python 3." + std::to_string(minor) + " is not supported.");
     }
   }
   dlerror();

@@ -4,7 +4,7 @@
 
 #include "preload/recorder.hpp"
 
-// Stretches of time that the program names. They cut across the other rows.
+// Stretches of time that the program names. They overlap the other rows.
 namespace gpugap::preload {
 
 /// The row of a name that the program chose. Past a limit, as when names hold a step's number, all

@@ -109,8 +109,7 @@ Row* find_row(const Label& label, std::uint64_t shape_key) {
   }
 }
 
-// Sizes have separate rooms, so that many small shapes cannot crowd out a large one that comes
-// late.
+// Each power of two has its own quota, so many small shapes cannot crowd out a late large one.
 Row* rest_row(const Label& label, const Shape& shape) {
   const std::uint64_t key = 1 + std::ilogb(std::max(shape.size, 1.0));
   Row* row = find_row(label, key);

@@ -2,7 +2,7 @@
 
 #include <ucontext.h>
 
-// Samples come by a signal that glibc keeps for itself. So no program can catch, block or wait for
+// Samples come by a signal that glibc reserves. So no program can catch, block or wait for
 // it, and all of the program's own signals stay as they are.
 namespace gpugap::preload {
 

@@ -42,8 +42,8 @@ class ProbedThread {
   bool may_lead(const Blocked& state, const spool::Region& region) const;
   const Sighting& sight(const Blocked& state, Context& context);
 
-  /// Where the supervisor shares a processor with the thread, it tends to get its turn just when
-  /// that blocks. So looks are overruled when they stray from the scheduler's own account.
+  /// A supervisor that shares a processor with the thread tends to run just when the thread blocks.
+  /// To remove that bias, samples are overruled when they stray from the scheduler's accounting.
   enum class Ruling { as_seen, runs, blocked };
   Ruling check_against_scheduler(bool seen_running, double seconds);
   /// What the last sight() gave.

@@ -136,10 +136,12 @@ class Sampler::State {
   std::string unseen() const {
     std::string lines;
     if (const std::uint32_t threads = context_.region.threads_unsampled; threads > 0)
-      lines += fmt::format("The stacks of {} threads, for want of room or timers.\n", threads);
-    if (is_hidden_) lines += "The stacks of processes whose ids differ here, as in a container.\n";
+      lines += fmt::format("The stacks of {} threads: no sampling slot or timer was available.\n",
+                           threads);
+    if (is_hidden_)
+      lines += "The stacks of processes in another PID namespace, as in a container.\n";
     if (blind_waits_ > 2 * seen_waits_ + 10)
-      lines += "Where threads sleep: this system does not give /proc/PID/syscall.\n";
+      lines += "The stacks of blocked threads: /proc/PID/syscall cannot be read here.\n";
     return lines;
   }
 

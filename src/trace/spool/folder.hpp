@@ -8,8 +8,8 @@
 
 namespace gpugap::spool {
 
-/// FILE.h5.spool, where the ranks of a launch meet without MPI. Each keeps a file there,
-/// LAUNCH.RANK.running or LAUNCH.RANK.done, and the last to finish merges them.
+/// FILE.h5.spool, through which the ranks of a launch coordinate without MPI. Each keeps a file
+/// there, LAUNCH.RANK.running or LAUNCH.RANK.done, and the last to finish merges them.
 class SpoolFolder {
  public:
   SpoolFolder(std::filesystem::path folder, std::string launch)

@@ -78,7 +78,7 @@ struct alignas(64) GpuProgress {
   GpuMoment at(std::uint64_t tick) const { return {tick, last_call, tick < untimed_until}; }
 };
 
-/// What one launch of a kernel's row asks of the GPU's room for threads.
+/// The theoretical occupancy of one launch of a kernel's row.
 struct Occupancy {
   float limit;   ///< The share that its registers, shared memory and block allow. 0 if not known.
   float filled;  ///< The same, with no more blocks than its grid has.
@@ -110,7 +110,7 @@ struct Region {
   Settings settings;
   std::uint32_t rows_used;
   std::uint32_t text_used;
-  std::uint64_t calls_lost;  ///< For want of a row or a lane.
+  std::uint64_t calls_lost;  ///< No row or lane was free.
   std::uint32_t probes_used;
   std::uint32_t threads_unsampled;
   std::uint64_t spans_written;

@@ -30,7 +30,7 @@ Container take(std::string_view& in) {
   std::uint64_t size = UINT64_MAX;
   if (in.size() >= sizeof size) std::memcpy(&size, in.data(), sizeof size);
   in.remove_prefix(std::min(in.size(), sizeof size));
-  if (size > in.size() || size % item != 0) throw FormatError("is cut short or damaged");
+  if (size > in.size() || size % item != 0) throw FormatError("is truncated or damaged");
   Container items(size / item, typename Container::value_type{});
   if (size > 0) in.copy(reinterpret_cast<char*>(items.data()), size);
   in.remove_prefix(size);
@@ -65,7 +65,7 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file_name) {
   try {
     std::uint64_t version = layout_version;
     while (version > 0 && !bytes.starts_with(heading(version))) --version;
-    if (version == 0) throw FormatError("is no spool file of this release of gpugap");
+    if (version == 0) throw FormatError("is not a spool file that this release of gpugap can read");
     bytes.remove_prefix(heading().size());
     const auto head = take<std::vector<Snapshot::Head>>(bytes);
     if (head.size() != 1 || head[0].rank < 0 || head[0].rank >= head[0].ranks ||

@@ -8,8 +8,8 @@
 // Both structs start as zeros.
 namespace gpugap::spool {
 
-/// Cuts a kernel's launches into windows, and picks one at random from each. So every part of the
-/// run has its weight, and no rhythm in the program can hide from the choice.
+/// Splits a kernel's launches into windows, and picks one at random from each. Sampling thus covers
+/// the whole run, and avoids aliasing with a periodic pattern.
 struct Windows {
   std::uint32_t length;
   std::uint32_t position;

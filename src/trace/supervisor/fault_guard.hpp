@@ -5,7 +5,7 @@
 namespace gpugap::trace {
 
 /// False if `work` crashed, after which nothing that it was using may be touched, even to destroy
-/// it. The program dies with this process, so a damaged library or one that is cut short while its
+/// it. The program dies with this process, so a damaged library or one that is truncated while its
 /// symbols are read must not end it.
 bool survives(const std::function<void()>& work);
 

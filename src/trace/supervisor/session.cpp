@@ -84,7 +84,7 @@ class Session {
         output_({.name = request.output,
                  .may_replace = true,
                  .inputs = files_of(request.command),
-                 .why_no_stream = "the ranks meet beside it, while the streams are the program's",
+                 .why_no_stream = "trace must put its spool directory beside the file",
                  .writers = launch_}),
         folder_(output_.path().string() + ".spool", launch_),
         facts_(describe_binding()) {
@@ -174,7 +174,7 @@ class Session {
     const double before_s = clock_s();
     try {
       folder_.store(snapshot(true));
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last try reports it.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the final save reports it.
     }
     return next_saving(clock_s() - before_s);
   }
@@ -209,8 +209,7 @@ class Session {
     last_.facts["ending"] = ending.fault();
     last_.facts["static"] = static_groups_in(last_);
     folder_.store(last_);
-    // After a crash the launcher may kill the others at any moment, so there must be a file at
-    // once.
+    // After a crash the launcher may kill the other ranks at any moment, so merge at once.
     if (!folder_.rank_states().running.empty() &&
         (ending.fault().empty() || !folder_.claim("early")))
       return;
@@ -243,12 +242,12 @@ class Session {
 
   void advise_import() const {
     request_.say(
-        fmt::format("if {} is left after the job, 'gpugap import' takes in all that it holds",
+        fmt::format("if {} is left after the job, 'gpugap import' recovers the trace from it",
                     folder_.path().string()));
   }
 
   const Request& request_;
-  /// Of all GPUs, since only the program knows its own. NVML starts before the tracer is offered.
+  /// Of all GPUs, since only the program knows its own. NVML starts before LD_PRELOAD is set.
   EnergyMeter meter_{nvml::list_devices()};
   LaunchedAs rank_ = launched_as();
   SharedRegion region_;

@@ -35,7 +35,7 @@ std::string arrange_preload(const std::string& region_address) {
   const auto offer = [&](const char* name, const char* older_name, const char* what) {
     for (const char* each : {name, older_name}) {
       if (environment(each).empty() || environment(each) == library) continue;
-      unseen += fmt::format("{}: {} names another tool.\n", what, each);
+      unseen += fmt::format("{}: {} is set to another tool.\n", what, each);
       return;
     }
     setenv(name, library.c_str(), 1);

@@ -44,7 +44,7 @@ bool is_no_more(const Context& context) {
   return !GPUGAP_DRIVER(cuCtxGetId, context.handle, &id) || id != context.id;
 }
 
-/// With a limit, since the caller may be inside a library that the other thread waits for.
+/// With a timeout, since the caller may be inside a library that the other thread waits for.
 std::unique_lock<std::recursive_timed_mutex> hold_endings() {
   return {lasting<Known>().ending, std::chrono::seconds(10)};
 }
@@ -196,7 +196,7 @@ void give_back(const Contexts& which) {
   if (is_forked) return;
   const auto held = hold_endings();
   const RelaxedCapture relaxed;
-  // Blocks before plans too, since a plan may have to wait for cuFFT.
+  // Blocks are freed both before and after plans, since destroying a plan may wait for cuFFT.
   pool::give_back(which);
   cufft_plans::give_back(which);
   pool::give_back(which);

@@ -45,7 +45,7 @@ using Contexts = std::function<bool(const Context&)>;
 using GiveBack = void(const Contexts&);
 /// No context ends while this runs.
 void give_back(const Contexts& which);
-/// For another thread's.
+/// Waits for another thread's give_back().
 void wait_for_giving_back();
 
 namespace contexts {

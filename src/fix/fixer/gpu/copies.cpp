@@ -8,8 +8,8 @@
 #include "fixer/gpu/own_thread.hpp"
 #include "fixer/gpu/pointer.hpp"
 
-// Several threads each move chunks between the program's memory and two pinned buffers, one of
-// which is on the link meanwhile. All is on the program's stream, and has arrived at the return.
+// Several threads each stage chunks through two pinned buffers, one of which is in transfer while
+// the other is copied. All runs on the program's stream, and is complete when the call returns.
 namespace gpugap::fix::copies {
 namespace {
 
@@ -178,7 +178,7 @@ Outcome send(const Copy& copy, const Context& context) {
   return has_arrived ? Outcome::changed : Outcome::refused;
 }
 
-/// The hook's letters are the ways that the call may go: up and down.
+/// The hook's letters are the call's possible directions: u for upload, d for download.
 Word copy(Call& call) {
   const std::size_t bytes = call.words[2];
   const Context* context = bytes < least_copy_bytes ? nullptr : current_context();

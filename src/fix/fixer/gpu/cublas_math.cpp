@@ -2,7 +2,7 @@
 
 #include "fixer/hook.hpp"
 
-// Allows TF32, and lifts pedantic math, for the length of one matrix product.
+// Allows TF32, and lifts pedantic math, for the duration of one GEMM.
 namespace gpugap::fix::cublas_math {
 namespace {
 
@@ -15,8 +15,7 @@ std::mutex& lock_of(Word handle) {
   return locks[handle % locks.size()];
 }
 
-/// `Type` is the place of the first matrix's type, and `Sums` that of the sums', where there is
-/// one.
+/// `Type` and `Sums` are the argument positions of A's type and of the compute type, or 0.
 template <cudaDataType Given, std::size_t Type = 0, std::size_t Sums = 0>
 Word multiply(Call& call) {
   const int type = Type == 0 ? int{Given} : call.integer(Type);

@@ -19,7 +19,7 @@
 namespace gpugap::fix::ledger {
 namespace {
 
-/// Its owner has a lock on the byte of the file whose number it has.
+/// Its owner locks the file's byte at the entry's index.
 struct Entry {
   std::atomic<std::uint64_t> memory, bytes;
 };

@@ -7,7 +7,7 @@
 #include "fixes/tally.hpp"
 
 // What each of a user's processes on this node keeps. A lock on a file shows that a process is
-// alive, so one that is killed takes nothing of the bound with it.
+// alive, so the bytes of one that is killed stop counting against the limit.
 namespace gpugap::fix::ledger {
 
 /// A GPU's memory, or the node's pinned memory.

@@ -81,7 +81,7 @@ bool free_oldest(const Test& is_to_go) {
   return true;
 }
 
-/// A little larger will do, since the sizes of lists often wander from step to step. But no block
+/// A little larger will do, since the sizes of lists often drift from step to step. But no block
 /// may take more memory than a fresh one would, since that cannot be given back.
 std::optional<Block> reuse(const Block& wanted) {
   Pool& pool = lasting<Pool>();

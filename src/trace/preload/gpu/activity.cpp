@@ -30,7 +30,7 @@ struct State {
   std::mutex flushing;
   bool finished = false;
   std::uint64_t clock_offset = 0;                        ///< From CUPTI's clock to nanoseconds().
-  std::atomic<const void*> first_stream{&clock_offset};  ///< That is no stream, as null is.
+  std::atomic<const void*> first_stream{&clock_offset};  ///< A sentinel: null is a stream.
   std::atomic<bool> has_several_streams{false};
   // In ticks, by an estimate.
   std::atomic<std::uint64_t> queued_until{0};
@@ -175,7 +175,7 @@ bool start_activity() {
   if (result == CUPTI_SUCCESS)
     result = GPUGAP_CUDA(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (result != CUPTI_SUCCESS) {
-    record_fact("unseen", "Device times: CUPTI answered " + name_of(result) + ".");
+    record_fact("unseen", "Device times: CUPTI returned " + name_of(result) + ".");
     return false;
   }
   state->switches[0].on = true;

@@ -28,8 +28,8 @@ bool has_activity = false;
 std::atomic<bool> program_profiles{false};
 std::atomic<int> captures{0};
 std::atomic<std::int64_t> freed{0};  ///< Blocks whose place no allocation has taken.
-/// Most of it is inside the driver, and begins when CUPTI joins, so no run can measure its own.
-/// This is what it took on a quiet Xeon.
+/// Measured on an idle Xeon. A run cannot measure it: most of the cost is inside the driver, and
+/// starts as soon as CUPTI attaches.
 constexpr double seconds_per_callback = 0.7e-6;
 
 /// The driver's call that this thread is in.
@@ -54,7 +54,7 @@ bool is_captured(const Followed& what, CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-/// They spend their time waiting for other ranks.
+/// NCCL's kernels spend their time waiting for other ranks.
 bool is_nccl_kernel(std::string_view name) {
   if (name.starts_with("_Z")) name.remove_prefix(std::min(name.size(), std::size("_Z00") - 1));
   return name.starts_with("ncclDevKernel") || name.starts_with("ncclKernel");
@@ -124,8 +124,7 @@ void note_gpu(CUcontext context) {
 void prepare_device(const DriverCall& call, const CUpti_CallbackData& data) {
   note_gpu(data.context);
   if (wants_counters()) {
-    // Reading counters runs a kernel several times, which one that talks to other ranks cannot
-    // bear.
+    // Reading counters replays a kernel, which would break one that communicates with other ranks.
     const bool repeatable = call.work == Work::kernel && captures <= 0 &&
                             (self.call == nullptr || self.call->family != Family::mpi);
     current.counting =
@@ -252,7 +251,7 @@ int join_cuda() {
   if (const CUptiResult result = GPUGAP_CUDA(cuptiSubscribe, &subscriber, on_call, nullptr);
       result != CUPTI_SUCCESS) {
     record_fact("blind_gpu",
-                "CUPTI answered " + name_of(result) + "; is another profiler attached?");
+                "CUPTI returned " + name_of(result) + "; is another profiler attached?");
     return 1;
   }
   has_activity = start_activity();

@@ -46,7 +46,7 @@ State& state() {
 }
 
 bool is_wanted(const char* kernel) {
-  // These wait for their twins on other GPUs, which run only once.
+  // These wait for kernels on other GPUs, which are not replayed.
   if (std::strstr(kernel, "nccl") != nullptr || std::strstr(kernel, "nvshmem") != nullptr)
     return false;
   const char* pattern = region->settings.kernels.data();

@@ -45,8 +45,8 @@ Request block_of(const Copy& copy) {
   return request;
 }
 
-/// The driver names its parameters alike in all its calls. The twins of a call, such as those for
-/// per-thread streams, have the same ones.
+/// The driver names its parameters alike in all its calls. The variants of a call, such as those
+/// for per-thread streams, have the same ones.
 template <class Parameters>
 Request read(const void* parameters) {
   const auto& call = *static_cast<const Parameters*>(parameters);

@@ -48,7 +48,7 @@ bool load_cupti() {
   if (cupti == nullptr) {
     record_fact("blind_gpu", "no libcupti was found for this driver's CUDA " +
                                  std::to_string(cuda) +
-                                 " (from 12 on); put its folder in LD_LIBRARY_PATH");
+                                 " (12 or later is needed); add its directory to LD_LIBRARY_PATH");
   }
   return cupti != nullptr;
 }

@@ -24,8 +24,8 @@ std::string explain(const char* call, CUptiResult result) {
            "NVIDIA's note ERR_NVGPUCTRPERM.";
   }
   if (cuda_function(call) == nullptr) return "the CUPTI in use is older than that of CUDA 12.6.";
-  return std::string(call) + " answered " + name_of(result) +
-         ". Another rank on this GPU, or a monitor such as DCGM, may hold them.";
+  return std::string(call) + " returned " + name_of(result) +
+         ". Another rank on this GPU, or a monitor such as DCGM, may be using them.";
 }
 
 std::string chip_of_this_context(std::string& chip) {
