@@ -43,7 +43,7 @@ int release_of(const Run& run);
 
 bool has_nonlocal_functional(const Run& run);
 
-/// Those that pools can share out: a spin-polarised run has each twice. 0 if it is not known.
+/// The k-points to distribute over pools: a spin-polarised run has each twice. 0 if unknown.
 std::int64_t shareable_kpoints(const Run& run);
 
 }  // namespace gpugap::qe

@@ -31,7 +31,7 @@ constexpr long worth_naming_percent = 15;
 /// The first rank's time, by how it scales.
 struct Timers {
   double transforms_s;     ///< Of wave functions: divided by pools, and less well by their ranks.
-  double products_s;       ///< Of matrices: divided well by anything.
+  double gemm_s;           ///< Scales well with pools, ranks and threads.
   double diagonalising_s;  ///< Divided by pools, and hardly by their ranks.
   double density_s;        ///< Repeated in every pool.
   double exchange_s;       ///< Part of the transforms. Recent releases do not print it.
@@ -45,7 +45,7 @@ Timers timers_of(const Run& run) {
   const double potential_s = std::min(
       seconds_in(run, {run.routine("vloc_psi") != nullptr ? "vloc_psi" : "fftw"}), solving_s);
   return {.transforms_s = potential_s + std::max(seconds_in(run, {"sum_band"}) - augmenting_s, 0.0),
-          .products_s = std::max(solving_s - potential_s - diagonalising_s, 0.0) + forces_s / 2,
+          .gemm_s = std::max(solving_s - potential_s - diagonalising_s, 0.0) + forces_s / 2,
           .diagonalising_s = diagonalising_s,
           .density_s = std::max(seconds_in(run, {"v_of_rho", "newd", "mix_rho"}) -
                                     seconds_in(run, {"vdW_kernel"}),
@@ -64,7 +64,7 @@ double time_on_threads(std::int64_t threads, double serial_share) {
   return serial_share + (1 - serial_share) / real(threads);
 }
 
-/// Scales each kind of a run's time from its own division to another.
+/// Scales each kind of a run's time from its own layout to another.
 class Model {
  public:
   Model(const Run& run, const Division& now)
@@ -81,8 +81,8 @@ class Model {
     // Distributing small matrices also costs time outside the solver's clock.
     if (now.diagonalising > 1 &&
         real(bands_) < bands_for_a_side * std::sqrt(real(now.diagonalising))) {
-      const double outside_s = std::min(timers_.products_s, timers_.diagonalising_s) / 2;
-      timers_.products_s -= outside_s;
+      const double outside_s = std::min(timers_.gemm_s, timers_.diagonalising_s) / 2;
+      timers_.gemm_s -= outside_s;
       timers_.diagonalising_s += outside_s;
     }
     // An exchange that is timed and slow shows a slow network. Half of that time comes back in
@@ -96,7 +96,7 @@ class Model {
 
   double seconds(const Division& way) const {
     return timers_.transforms_s * transforms(way) / transforms(now_) +
-           timers_.products_s * products(way) / products(now_) +
+           timers_.gemm_s * gemm(way) / gemm(now_) +
            timers_.diagonalising_s * diagonalising(way) / diagonalising(now_) +
            timers_.density_s * density(way) / density(now_);
   }
@@ -131,7 +131,7 @@ class Model {
     return kpoints_in_pool(way) * one_transform(way) * time_on_threads(way.threads, serial_share);
   }
 
-  double products(const Division& way) const {
+  double gemm(const Division& way) const {
     constexpr double serial_share = 0.02;
     return kpoints_in_pool(way) * (1 + exchange(way.ranks_in_pool()) / 4) /
            real(way.ranks_in_pool()) * time_on_threads(way.threads, serial_share);
@@ -159,8 +159,8 @@ class Model {
   bool on_gpu_, gpus_exchange_directly_;
 };
 
-/// Pools on one GPU only take turns, which the model does not know.
-bool crowds_its_gpus(const Run& run) {
+/// Pools on one GPU only time-slice it, which the model ignores.
+bool oversubscribes_gpus(const Run& run) {
   constexpr std::int64_t harmless = 2;
   constexpr std::int64_t most_in_a_node = 8;
   if (run.device != Device::gpu) return false;
@@ -248,7 +248,7 @@ bool is_modelled(const Run& run) {
 
 std::vector<Gain> better_layouts(const Run& run) {
   const auto now = division_of(run);
-  if (!now || !is_modelled(run) || crowds_its_gpus(run)) return {};
+  if (!now || !is_modelled(run) || oversubscribes_gpus(run)) return {};
   const Model model(run, *now);
   std::vector<Gain> gains;
   for (const Division& other : other_divisions(*now, run)) {
@@ -266,7 +266,7 @@ std::vector<Gain> better_layouts(const Run& run) {
   return gains;
 }
 
-std::string faults_mended_by(const Division& better, const Run& run) {
+std::string layout_faults(const Division& better, const Run& run) {
   const Division now = division_of(run).value();
   const Timers timers = timers_of(run);
   const auto percent = [&](double seconds) { return std::lround(100 * seconds / *run.wall_s); };

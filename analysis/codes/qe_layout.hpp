@@ -2,7 +2,7 @@
 
 #include "results/run.hpp"
 
-// How pw.x shares out its work, and what another way would cost.
+// How pw.x distributes its work, and what another layout would cost.
 namespace gpugap::qe {
 
 struct Division {
@@ -18,7 +18,7 @@ struct Division {
 /// Absent if the log does not give it, or if images or band groups divide the ranks further.
 std::optional<Division> division_of(const Run& run);
 
-/// Every pool holds its own grids and wave functions. Without pw.x's estimate, it is assumed.
+/// Every pool holds its own grids and wave functions. True if pw.x printed no estimate.
 bool fits_in_memory(const Division& wanted, const Run& run);
 
 struct Gain {
@@ -29,11 +29,11 @@ struct Gain {
 /// A finished pw.x job whose log has its header and its timers.
 bool is_modelled(const Run& run);
 
-/// For a finished pw.x job: the other divisions of its cores that a model of its timers
+/// For a finished pw.x job: the other layouts of its cores that a model of its timers
 /// expects to be faster, best first.
 std::vector<Gain> better_layouts(const Run& run);
 
-/// In sentences.
-std::string faults_mended_by(const Division& better, const Run& run);
+/// What `better` fixes in the run's layout, in sentences.
+std::string layout_faults(const Division& better, const Run& run);
 
 }  // namespace gpugap::qe

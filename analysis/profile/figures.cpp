@@ -115,13 +115,13 @@ void count_as_part_of_call(Tally& launches, std::string_view kernel, std::string
   if (converts_layout(kernel)) launches.converting_s = launches.gpu_s;
   if (converts_layout(kernel) || uses_tensor_cores(kernel) != false) return;
   // Thinner work is limited by memory, whichever units multiply.
-  constexpr std::int64_t thinnest_product = 64;
+  constexpr std::int64_t thinnest_gemm = 64;
   constexpr std::int64_t fewest_channels = 16;
   const Parameters keys = keys_of_shape(call_shape, {});
   const auto size = [&](const char* key) { return keys.find_as<std::int64_t>(key).value_or(0); };
   const std::int64_t channels = std::min(size("channels_in"), size("channels_out")) /
                                 std::max<std::int64_t>(size("groups"), 1);
-  if (std::min({size("m"), size("n"), size("k")}) < thinnest_product && channels < fewest_channels)
+  if (std::min({size("m"), size("n"), size("k")}) < thinnest_gemm && channels < fewest_channels)
     return;
   if (keys.is("precision", "fp32")) launches.without_tf32_s = launches.gpu_s;
   if (keys.is("precision", "fp16") || keys.is("precision", "bf16"))

@@ -154,7 +154,7 @@ class Builder {
     if (!sampled.empty()) places.insert(Place::host);
     if (group == Group::other) {
       add({.name = name_of(group), .role = Role::frame, .wall_s = 0}, unnamed_part_of);
-    } else if (!places.empty() || (group == Group::io && moves_much(ranks_[shown_]))) {
+    } else if (!places.empty() || (group == Group::io && has_notable_io(ranks_[shown_]))) {
       Routine& parent = add(
           {.name = name_of(group),
            .kind = kind_of(group, Use::work),

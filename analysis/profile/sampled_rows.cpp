@@ -156,7 +156,7 @@ void add_callers(RoutineDetails& details, const SampledRoutine& seen) {
   details.add({{facts::routine::callers, callers}, {facts::routine::caller_percents, percents}});
 }
 
-bool moves_much(const Rank& rank) {
+bool has_notable_io(const Rank& rank) {
   constexpr std::int64_t much = 1 << 24;
   return rank.tally.samples && rank.bytes_read.value_or(0) + rank.bytes_written.value_or(0) >= much;
 }

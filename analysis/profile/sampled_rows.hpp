@@ -24,8 +24,8 @@ std::int64_t count_samples(const RankTally& rank);
 void add_sampled_sum(RoutineDetails& details, const RankTally& rank, Group group);
 void add_callers(RoutineDetails& details, const SampledRoutine& seen);
 
-/// Whether it read and wrote enough to be told, even if no sample fell there.
-bool moves_much(const Rank& rank);
+/// Whether it read and wrote enough to be reported, even if no sample fell there.
+bool has_notable_io(const Rank& rank);
 void add_file_bytes(RoutineDetails& details, const Rank& rank);
 
 /// Makes one row of each group's smallest.

@@ -75,7 +75,7 @@ struct RankTally {
 };
 
 /// Charges the time that the host waited for the device to the routines that it waited for, and
-/// fits the routines into the run. Samples share out what the calls leave.
+/// fits the routines into the run. Sampled routines get the time that the calls leave.
 void settle_timeline(RankTally& rank, double wall_s);
 
 }  // namespace gpugap::profile

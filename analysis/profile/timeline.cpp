@@ -20,7 +20,7 @@ struct Account {
   double balance_s;  ///< Host time beyond its own device time, or else the reverse as a negative.
 };
 
-/// Only as much of it as the samples found the GPU at work, or perhaps at work.
+/// Loading counts as a wait only as far as samples found the GPU busy, or possibly busy.
 void add_loading(CallTally& call, std::vector<Account>& accounts) {
   const SampledTime& seen = call.sampled.time;
   if (seen.wall_s <= 0) return;
@@ -88,7 +88,7 @@ void share_with_other_threads(CallTally& call) {
     shape.wall_s = shape.thread_s * std::min(seen.wall_s / seen.thread_s, 1.0);
 }
 
-void share_out(RankSamples& samples, double rest_s) {
+void scale_samples_to(RankSamples& samples, double rest_s) {
   double sampled_s = samples.unnamed.wall_s;
   for (const auto& [name, routine] : samples.routines) sampled_s += routine.time.wall_s;
   if (sampled_s <= 0) return;
@@ -109,7 +109,7 @@ void settle_timeline(RankTally& rank, double wall_s) {
     for (const auto& [text, shape] : call.shapes)
       sum_s += name.use == Use::range ? 0 : shape.wall_s;
   }
-  if (rank.samples) share_out(*rank.samples, std::max(wall_s - sum_s, 0.0));
+  if (rank.samples) scale_samples_to(*rank.samples, std::max(wall_s - sum_s, 0.0));
   // Threads that did different things at once can hold more than the run.
   const double fit = sum_s > wall_s ? wall_s / sum_s : 1;
   for (auto& [name, call] : rank.calls) {

@@ -108,7 +108,7 @@ std::string case_of(const Run& run, const Shape& shape, const std::string& about
   return out.text();
 }
 
-/// The costliest convolution, product, transform and exchange, and others that hold a real share.
+/// The costliest convolution, GEMM, FFT and exchange, and others that hold a real share.
 Replay write_cases(const Run& run, const Names& assignments) {
   constexpr std::size_t most_cases = 8;
   constexpr double real_share = 0.05;

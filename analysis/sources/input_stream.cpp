@@ -36,8 +36,8 @@ void refuse_containers(const std::string& label, std::string_view start) {
 
 }  // namespace
 
-/// libarchive tells the compression by content. Gzip goes through zlib first, since libarchive
-/// drops the last block of a file that is cut short, as a killed job's log is.
+/// libarchive detects the compression from the content. Gzip goes through zlib first, since
+/// libarchive drops the last block of a file that is cut short, as a killed job's log is.
 class InputStream::Unpacker {
  public:
   Unpacker(gzFile file, std::string label) : label_(std::move(label)), file_(file, gzclose) {

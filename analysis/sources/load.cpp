@@ -25,7 +25,7 @@ struct File : Contents {
   std::string label;
 };
 
-/// Where an id stands in two files, those files' ids all say which file they are from.
+/// If an id occurs in two files, every id of those files gets its file's name as a prefix.
 Loaded with_unique_ids(std::vector<File> files) {
   std::map<std::string, int> uses;
   std::map<std::string, int> base_uses;

@@ -25,8 +25,8 @@ struct FilesToLoad {
   Names all() const;
 };
 
-/// The runs of results files, job logs, profiles and traces' spool folders, told apart by content,
-/// with ids that are unique among them. "-" is standard input. Throws InputError.
+/// The runs of results files, job logs, profiles and traces' spool directories, identified by
+/// content, with ids that are unique among them. "-" is standard input. Throws InputError.
 Loaded load_files(const Names& paths);
 Loaded load_with_devices(const FilesToLoad& files);
 

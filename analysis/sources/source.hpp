@@ -12,10 +12,10 @@ namespace gpugap {
 /// A FILE of the command line.
 struct Input {
   std::string path;                   ///< "-" is standard input.
-  std::optional<InputStream> stream;  ///< Absent for a folder.
+  std::optional<InputStream> stream;  ///< Absent for a directory.
   std::optional<Device> device;       ///< From --as-gpu or --as-cpu.
   std::size_t most_bytes = SIZE_MAX;  ///< Of a kind of file that is read whole.
-  /// So that one code's table may stand within another's job. Ruling that out is quicker.
+  /// If so, one code's table may appear inside another's job. Reading is faster if not.
   bool may_be_pasted = true;
 
   const std::string& label() const { return stream ? stream->label() : path; }
@@ -35,7 +35,7 @@ struct Contents {
   }
 };
 
-/// One kind of input, told by its content.
+/// One kind of input, detected from its content.
 struct Source {
   const char* name;  ///< Run::source of the runs that it makes.
   bool (*recognises)(Input&);

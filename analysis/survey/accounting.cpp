@@ -103,7 +103,7 @@ void SacctReader::read_job(const std::string& id) {
                    .account = std::string(cell("account")),
                    .state = std::string(split(cell("state"), ' ')[0]),
                    .name = std::string(cell("jobname")),
-                   .folder = std::string(cell("workdir")),
+                   .directory = std::string(cell("workdir")),
                    .start = date_in_field(cell("start")),
                    .end = date_in_field(cell("end")),
                    .elapsed_s = seconds_in_field(either("elapsedraw", "elapsed"))};

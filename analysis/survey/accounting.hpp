@@ -20,8 +20,8 @@ enum class GpuUse { unknown, none, some };
 struct AccountedJob {
   std::string id;  ///< "1234", or an array's "1234_5".
   std::string user, account, state, name;
-  std::string folder;  ///< Where it was started.
-  Count start, end;    ///< In seconds of the calendar.
+  std::string directory;  ///< Where it was started.
+  Count start, end;       ///< In seconds since the epoch.
   double elapsed_s = 0;
   Count gpus;  ///< Absent unless the site counts them.
   GpuUse use = GpuUse::unknown;

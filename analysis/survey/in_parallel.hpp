@@ -15,14 +15,14 @@ void in_parallel(std::size_t count, const Work& work) {
   constexpr int most_threads = 8;
   const int threads = std::min(allowed_processors(), most_threads);
   std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&] {
+  const auto worker = [&] {
     for (std::size_t i = next++; i < count; i = next++) work(i);
   };
   std::vector<std::future<void>> others;
   // This policy does without a thread where the user's limit allows none.
   for (int i = 1; i < threads; ++i)
-    others.push_back(std::async(std::launch::async | std::launch::deferred, take_turns));
-  take_turns();
+    others.push_back(std::async(std::launch::async | std::launch::deferred, worker));
+  worker();
   for (std::future<void>& other : others) other.get();
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "support/text.hpp"
-#include "survey/second_reports.hpp"
+#include "survey/duplicates.hpp"
 
 namespace gpugap::survey {
 namespace {
@@ -61,19 +61,19 @@ std::string id_in_name(const FoundFile& file, const Accounting& accounting) {
   if (!numbers.empty() && name.starts_with("slurm-" + numbers[0])) return numbers[0];
   const AccountedJob* job = job_named_in(name, file, accounting);
   if (job == nullptr)
-    job = job_named_in(std::filesystem::path(file.folder).filename(), file, accounting);
+    job = job_named_in(std::filesystem::path(file.directory).filename(), file, accounting);
   return job == nullptr ? "" : job->id;
 }
 
 using Jobs = std::set<const AccountedJob*>;
 
-using JobsByFolder = std::map<std::string, Jobs>;
+using JobsByDirectory = std::map<std::string, Jobs>;
 
 /// For a log with a fixed name, such as OUTCAR: the one job that was running in or just above its
-/// folder when it was written.
-const AccountedJob* job_running_at(const Output& output, const JobsByFolder& jobs_in) {
-  for (const std::string& folder : output.file.folder_and_above()) {
-    const auto jobs = jobs_in.find(folder);
+/// directory when it was written.
+const AccountedJob* job_running_at(const Output& output, const JobsByDirectory& jobs_in) {
+  for (const std::string& directory : output.file.directory_and_above()) {
+    const auto jobs = jobs_in.find(directory);
     if (jobs == jobs_in.end()) continue;
     const auto fits = [&](const AccountedJob* job) {
       return wrote(*job, output.file) && has_room_for(*job, output);
@@ -84,10 +84,10 @@ const AccountedJob* job_running_at(const Output& output, const JobsByFolder& job
   return nullptr;
 }
 
-/// A copy has lost its date. It is placed only where there is no choice, and the times agree.
-const AccountedJob* only_job_beside(const Output& output, const JobsByFolder& jobs_in) {
+/// A copied file has lost its date, so it joins only a sole job whose duration agrees.
+const AccountedJob* only_job_beside(const Output& output, const JobsByDirectory& jobs_in) {
   constexpr double least_share = 0.8;
-  const auto jobs = jobs_in.find(output.file.folder);
+  const auto jobs = jobs_in.find(output.file.directory);
   if (jobs == jobs_in.end() || jobs->second.size() > 1) return nullptr;
   const AccountedJob& job = **jobs->second.begin();
   const bool fits = output.file.modified >= job.start && has_room_for(job, output) &&
@@ -95,13 +95,13 @@ const AccountedJob* only_job_beside(const Output& output, const JobsByFolder& jo
   return fits ? &job : nullptr;
 }
 
-void place_by_folder(std::vector<Labelled>& all, const JobsByFolder& jobs_in) {
+void place_by_directory(std::vector<Labelled>& all, const JobsByDirectory& jobs_in) {
   std::map<std::string_view, int> outputs_in;
-  for (const Labelled& each : all) ++outputs_in[each.output->file.folder];
+  for (const Labelled& each : all) ++outputs_in[each.output->file.directory];
   for (Labelled& each : all) {
     if (!each.id.empty()) continue;
     const AccountedJob* job = job_running_at(*each.output, jobs_in);
-    if (job == nullptr && outputs_in[each.output->file.folder] == 1)
+    if (job == nullptr && outputs_in[each.output->file.directory] == 1)
       job = only_job_beside(*each.output, jobs_in);
     if (job != nullptr) each.id = job->id;
   }
@@ -111,16 +111,16 @@ void place_by_folder(std::vector<Labelled>& all, const JobsByFolder& jobs_in) {
 
 Joined join_by_job(const std::vector<Output>& outputs, const std::vector<FoundFile>& files,
                    const Accounting& accounting) {
-  JobsByFolder jobs_in;
+  JobsByDirectory jobs_in;
   std::map<std::string, Evidence> by_id;
   for (const auto& [id, job] : accounting.jobs) {
-    jobs_in[job.folder].insert(&job);
+    jobs_in[job.directory].insert(&job);
     if (job.gpus > 0) by_id[id] = {id, &job};
   }
   for (const FoundFile& file : files) {
     const AccountedJob* job = accounting.find(id_in_name(file, accounting));
     if (job == nullptr) continue;
-    jobs_in[file.folder].insert(job);
+    jobs_in[file.directory].insert(job);
     if (job->gpus > 0 && by_id[job->id].file.empty()) by_id[job->id].file = file.path;
   }
   std::vector<Labelled> labelled;
@@ -130,8 +130,8 @@ Joined join_by_job(const std::vector<Output>& outputs, const std::vector<FoundFi
     const AccountedJob* job = accounting.find(id);
     labelled.push_back({&output, job == nullptr ? id : job->id});
   }
-  Joined joined{.possible_copies = drop_second_reports(labelled)};
-  place_by_folder(labelled, jobs_in);
+  Joined joined{.possible_copies = drop_duplicates(labelled)};
+  place_by_directory(labelled, jobs_in);
   for (const auto& [output, id] : labelled) {
     Evidence& evidence = id.empty() ? joined.jobs.emplace_back() : by_id[id];
     evidence.id = id;

@@ -9,7 +9,7 @@ namespace gpugap::survey {
 
 /// What a GPU run loses, and why.
 struct Judgement {
-  std::optional<double> share;  ///< Of its time. Absent if it cannot be told.
+  std::optional<double> share;  ///< Of its time. Absent if unknown.
   std::string reason;           ///< Where the share comes from, or why there is none.
   std::string finding, cause, action;
   std::string twin;  ///< The file of the CPU run that the share is against.
@@ -27,7 +27,7 @@ struct Part {
 
   // Of the one run that stands for them.
   std::size_t index = 0;            ///< In its file.
-  Seconds pace_s;                   ///< Its time, for each step if it counts them.
+  Seconds time_per_step_s;          ///< The whole time, if it counts no steps.
   std::shared_ptr<const Run> work;  ///< As much as matching needs. Null if it cannot be matched.
 };
 

@@ -12,7 +12,7 @@
 namespace gpugap::survey {
 namespace {
 
-/// Job folders hold HDF5 files of many gigabytes, and a results file is read whole.
+/// Job directories hold HDF5 files of many gigabytes, and a results file is read whole.
 constexpr std::size_t largest_unnamed_results = 64U << 20U;
 
 /// A wave function or a trajectory. Zeros alone show nothing: UTF-16 has them, and so has a log
@@ -40,7 +40,7 @@ bool is_a_document(const FoundFile& file, std::string_view start) {
 struct Attempt {
   std::vector<Output> outputs;
   std::string fault;
-  bool is_put_off = false;
+  bool is_deferred = false;
 };
 
 template <class Read>
@@ -68,8 +68,8 @@ Input open_found(const FoundFile& file) {
 void read_if_a_log(const FoundFile& file, Attempt& attempt) {
   Input input = open_found(file);
   const Source& source = source_of(input);
-  attempt.is_put_off = !source.is_streamed;
-  if (attempt.is_put_off) return;
+  attempt.is_deferred = !source.is_streamed;
+  if (attempt.is_deferred) return;
   if (is_binary(input.stream->peek())) throw InputError("it is not text, and of no known format");
   if (is_a_document(file, input.stream->peek())) throw InputError("it is documentation");
   attempt.outputs = summarise(file, source.read(input));
@@ -80,7 +80,7 @@ void read_if_a_log(const FoundFile& file, Attempt& attempt) {
 class SerialReader {
  public:
   void read(const FoundFile& file, Attempt& attempt) {
-    if (!waiting_.empty() && waiting_[0].file->folder != file.folder) finish();
+    if (!waiting_.empty() && waiting_[0].file->directory != file.directory) finish();
     Input input = open_found(file);
     Contents contents = source_of(input).read(input);
     auto first = std::ranges::find_if(
@@ -127,7 +127,7 @@ std::vector<Output> read_outputs(Walk& walk) {
   });
   SerialReader others;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (attempts[i].is_put_off)
+    if (attempts[i].is_deferred)
       try_to(attempts[i], files[i], [&] { others.read(files[i], attempts[i]); });
   }
   others.finish();

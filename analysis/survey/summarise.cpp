@@ -36,7 +36,7 @@ Judgement by_its_first_finding(const Runs& runs) {
   const Run& run = runs[0];
   const Diagnosis diagnosis = analyse_each(runs).diagnoses[0];
   Judgement judgement;
-  tell(judgement, diagnosis.findings, diagnosis.answer);
+  copy_diagnosis(judgement, diagnosis.findings, diagnosis.answer);
   if (!run.is_timed()) {
     judgement.reason = "It cannot be judged: " + run.reason + ".";
   } else if (run.details.holds(facts::time_is_partial)) {
@@ -97,7 +97,7 @@ Part part_of(const Runs& runs, const Indices& like) {
   const Run& run = runs[part.index];
   part.program = run.program;
   part.device = shown_device(run);
-  // A trace or a profile would not have seen another maker's GPU.
+  // A trace or a profile would not have seen another vendor's GPU.
   part.rules_out_a_gpu =
       part.device == Device::cpu && (run.details.has(facts::code) || run.is_loop());
   part.nodes = run.nodes;
@@ -105,8 +105,9 @@ Part part_of(const Runs& runs, const Indices& like) {
   part.cores = run.cores;
   part.gpus = run.gpus;
   if (run.is_timed())
-    part.pace_s = *run.wall_s /
-                  std::max(static_cast<double>(run.parameters.get(keys::steps).value_or(1)), 1.0);
+    part.time_per_step_s =
+        *run.wall_s /
+        std::max(static_cast<double>(run.parameters.get(keys::steps).value_or(1)), 1.0);
   return part;
 }
 
@@ -170,7 +171,8 @@ Runs with_remedies(const Runs& runs, std::size_t index) {
   return chosen;
 }
 
-void tell(Judgement& judgement, const std::vector<Finding>& findings, const Answer& answer) {
+void copy_diagnosis(Judgement& judgement, const std::vector<Finding>& findings,
+                    const Answer& answer) {
   judgement.finding = findings.empty() ? "" : findings[0].id;
   judgement.cause = answer.cause;
   judgement.action = answer.action;

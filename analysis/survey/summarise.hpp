@@ -13,6 +13,7 @@ std::vector<Output> summarise(const FoundFile& file, Contents contents);
 Runs with_remedies(const Runs& runs, std::size_t index);
 
 /// Fills in the first finding, its cause and its action.
-void tell(Judgement& judgement, const std::vector<Finding>& findings, const Answer& answer);
+void copy_diagnosis(Judgement& judgement, const std::vector<Finding>& findings,
+                    const Answer& answer);
 
 }  // namespace gpugap::survey

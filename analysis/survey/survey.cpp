@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "support/text.hpp"
+#include "survey/cpu_matches.hpp"
 #include "survey/reading.hpp"
-#include "survey/twins.hpp"
 #include "survey/waste.hpp"
 
 namespace gpugap::survey {
@@ -91,7 +91,7 @@ Survey take_survey(const Request& request) {
       request.sacct.empty() ? Accounting() : read_accounting(request.sacct);
   Walk found = walk(request.paths);
   std::vector<Output> outputs = read_outputs(found);
-  judge_against_twins(outputs);
+  judge_against_cpu_runs(outputs);
 
   Survey survey{.skipped = std::move(found.skipped),
                 .charge_unit = request.charge_unit,

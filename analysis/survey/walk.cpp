@@ -25,7 +25,7 @@ class Walker {
   Walk finish();
 
  private:
-  void visit_folder(const fs::path& path, const fs::path& real);
+  void visit_directory(const fs::path& path, const fs::path& real);
   void visit_entry(const fs::path& path, const fs::path& real);
   void visit_link(const fs::path& path);
   void add(const fs::path& path, const fs::path& real, const struct stat& status, bool was_named);
@@ -57,11 +57,11 @@ void Walker::visit_named(const std::string& path) {
     throw InputError(
         path + ": is neither a directory nor a plain file, and a survey may read a file twice");
   const fs::path real = fs::canonical(found);
-  if (S_ISDIR(status.st_mode) && !is_spool(real)) return visit_folder(found, real);
+  if (S_ISDIR(status.st_mode) && !is_spool(real)) return visit_directory(found, real);
   add(found, real, status, true);
 }
 
-void Walker::visit_folder(const fs::path& path, const fs::path& real) {
+void Walker::visit_directory(const fs::path& path, const fs::path& real) {
   if (!seen_.insert(real).second) return;
   Names names;
   std::error_code error;
@@ -86,7 +86,7 @@ void Walker::visit_entry(const fs::path& path, const fs::path& real) {
   // A file system's .snapshot would count every job several times.
   if (path.filename().string().starts_with('.'))
     return skip(path, "it is a hidden directory; name it to have it read");
-  visit_folder(path, real);
+  visit_directory(path, real);
 }
 
 void Walker::visit_link(const fs::path& path) {
@@ -103,7 +103,7 @@ void Walker::visit_link(const fs::path& path) {
 Walk Walker::finish() {
   // Last, so that a file goes by its own name.
   for (const fs::path& link : links_) visit_link(link);
-  std::ranges::stable_sort(walk_.files, {}, &FoundFile::folder);
+  std::ranges::stable_sort(walk_.files, {}, &FoundFile::directory);
   return std::move(walk_);
 }
 
@@ -111,9 +111,9 @@ Walk Walker::finish() {
 
 std::string FoundFile::name() const { return fs::path(path).filename(); }
 
-Names FoundFile::folder_and_above() const {
-  const fs::path parent = fs::path(folder).parent_path();
-  return {folder, parent, parent.parent_path()};
+Names FoundFile::directory_and_above() const {
+  const fs::path parent = fs::path(directory).parent_path();
+  return {directory, parent, parent.parent_path()};
 }
 
 Walk walk(const Names& paths) {

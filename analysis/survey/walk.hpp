@@ -8,15 +8,15 @@
 namespace gpugap::survey {
 
 struct FoundFile {
-  std::string path;    ///< Under the name that the user gave its folder.
-  std::string folder;  ///< The real one, with links followed.
+  std::string path;       ///< Under the name that the user gave its directory.
+  std::string directory;  ///< The real one, with links followed.
   std::int64_t modified = 0;
   std::int64_t bytes = 0;
   bool was_named = false;  ///< On the command line.
 
   std::string name() const;
   /// As far up as a job script may have been started from.
-  Names folder_and_above() const;
+  Names directory_and_above() const;
 };
 
 struct Skipped {
@@ -25,7 +25,7 @@ struct Skipped {
 };
 
 struct Walk {
-  std::vector<FoundFile> files;  ///< Each once, with a folder's together. Spool folders count.
+  std::vector<FoundFile> files;  ///< Each once, by directory. A spool counts as a file.
   std::vector<Skipped> skipped;
 };
 

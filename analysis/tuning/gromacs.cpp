@@ -149,7 +149,7 @@ class Mdrun final : public Code {
     start.cut_to = fmt::format("the second half of a {:g} s run", seconds);
   }
 
-  // Later steps differ by chaos. The terms stand in columns, under their names.
+  // Only the first step is compared, since trajectories diverge. The terms are in named columns.
   Figures answer(std::istream& log) const override {
     constexpr std::size_t width = 15;
     constexpr double rounding = 1e-4;

@@ -73,7 +73,7 @@ class Lmp final : public Code {
   }
 
   /// In steps.
-  Count first_length() const override { return warming_steps; }
+  Count first_length() const override { return warm_up_steps; }
 
   std::int64_t fitting_length(std::int64_t length, const Run& run) const override {
     constexpr double enough_s = 0.6;

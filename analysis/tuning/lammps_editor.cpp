@@ -151,10 +151,10 @@ std::string short_runs(std::int64_t steps) {
       marker);
   return fmt::format(
       "compute gpugap_pe all pe\ncompute gpugap_ke all ke\n{0}run {1}\nrun {2}\n{0}quit\n", print,
-      warming_steps, steps);
+      warm_up_steps, steps);
 }
 
-/// Cuts a script and those that it calls, and keeps what they write inside the folder.
+/// Shortens a script and those that it calls, and keeps their output inside the directory.
 class ScriptEditor {
  public:
   ScriptEditor(Start& start, const Folder& folder, Count length, const std::string& main_file)
@@ -169,7 +169,7 @@ class ScriptEditor {
     }
   }
 
-  // A jump may pass one run, so each is cut, and whichever is reached first ends the job.
+  // A jump may skip a run, so each is shortened, and the first that is reached ends the job.
   std::string edit(const std::string& script) {
     std::string edited;
     bool has_quit = false;
@@ -183,7 +183,7 @@ class ScriptEditor {
         has_quit = true;
         if (!start_.cut_to.empty()) continue;
         start_.cut_to = fmt::format("{} of its first run, after {} warm-up steps",
-                                    counted(steps, "step"), warming_steps);
+                                    counted(steps, "step"), warm_up_steps);
       } else {
         const std::string now = with_paths_inside(joined, "");
         edited += now == joined ? typed : now;
@@ -230,7 +230,7 @@ class ScriptEditor {
     }
     if (name == "variable" && words.size() > 2)
       variables_.define(words[1].text, words[2].text, values, !outer.empty());
-    has_changed_folder_ |= name == "shell" && words[1].text == "cd";
+    has_changed_directory_ |= name == "shell" && words[1].text == "cd";
     return edited + command.substr(copied);
   }
 
@@ -239,7 +239,7 @@ class ScriptEditor {
     const std::string& word = words[at].text;
     const auto [path, is_sure] = variables_.expand(word);
     const bool is_absolute = path.starts_with('/') && path.size() > 1;
-    if (has_changed_folder_ && !is_absolute) return word;
+    if (has_changed_directory_ && !is_absolute) return word;
     if (at == 1 && is_among(words[0].text, "include jump") && is_sure) {
       if (const auto copy = edited_copy(path)) return *copy;
     }
@@ -308,7 +308,7 @@ class ScriptEditor {
   std::map<std::string, std::string> own_names_;  ///< So that what was written can be read back.
   int names_given_ = 0;
   std::set<std::string> unprotected_;
-  bool has_changed_folder_ = false;  ///< Then it is not known where a relative path leads.
+  bool has_changed_directory_ = false;  ///< Then it is not known where a relative path leads.
 };
 
 }  // namespace

@@ -4,16 +4,16 @@
 
 namespace gpugap::lammps {
 
-inline constexpr std::int64_t warming_steps = 20;
-/// Begins the lines with a cut run's potential energy, kinetic energy and atoms.
+inline constexpr std::int64_t warm_up_steps = 20;
+/// Begins the lines with a shortened run's potential energy, kinetic energy and atoms.
 inline constexpr const char* marker = "gpugap_energies";
 
 struct EditedScript {
   std::string text;
-  Names unprotected;  ///< Paths outside the folder that it may still write.
+  Names unprotected;  ///< Paths outside the directory that it may still write.
 };
 
-/// Cuts the script in `file` to `length` steps, and keeps what it writes inside the folder. The
+/// Shortens the script in `file` to `length` steps, and keeps its output inside the directory. The
 /// scripts that it calls go into `start`.
 EditedScript edit_script(const std::string& file, tune::Start& start, const tune::Folder& folder,
                          Count length);

@@ -8,7 +8,7 @@
 
 namespace gpugap {
 
-/// Longer lines are no part of any log's timings, and are passed over.
+/// Longer lines never hold timings, and are skipped.
 inline constexpr std::size_t max_line_bytes = 1 << 16;
 
 struct Line {

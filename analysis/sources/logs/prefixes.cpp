@@ -14,7 +14,7 @@ namespace {
 bool is_blank(char letter) {
   return letter == ' ' || letter == '\t' || letter == '\0' || letter == '\f';
 }
-bool is_small(char letter) { return letter >= 'a' && letter <= 'z'; }
+bool is_lower_case(char letter) { return letter >= 'a' && letter <= 'z'; }
 
 void strip_blanks(std::string_view& text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -46,7 +46,7 @@ bool take_shape(std::string_view& text, std::string_view shape) {
     }
     const bool fits = wanted == '9'   ? is_digit(letter)
                       : wanted == 'A' ? is_capital(letter)
-                      : wanted == 'a' ? is_small(letter)
+                      : wanted == 'a' ? is_lower_case(letter)
                                       : letter == wanted;
     if (!fits) return false;
     ++at;
@@ -60,7 +60,7 @@ bool strip_stamp(std::string_view& text) {
       "Aaa Aaa _9 99:99:99 9999", "Aaa _9 99:99:99", "99:99:99",           "9999-99-99T99:99:99",
       "9999-99-99 99:99:99",      "1999999999",      "9999/99/99 99:99:99"};
   std::string_view rest = text.substr(text.starts_with('[') ? 1 : 0);
-  // This is asked of every line of a sample, and two letters settle nearly all.
+  // This is asked of every line of a sample, and two characters settle nearly all.
   if (rest.size() < 4 || !(is_digit(rest[1]) || (is_capital(rest[0]) && rest[3] == ' ')))
     return false;
   if (std::ranges::none_of(shapes, [&](std::string_view shape) { return take_shape(rest, shape); }))
@@ -104,7 +104,7 @@ void strip_label(Line& line) {
 /// The word that a single colon ends, if a host or a file could be called so.
 std::string_view name_before_colon(std::string_view text) {
   const auto* end = std::ranges::find_if_not(text, [](char letter) {
-    return is_small(letter) || is_capital(letter) || is_digit(letter) || letter == '.' ||
+    return is_lower_case(letter) || is_capital(letter) || is_digit(letter) || letter == '.' ||
            letter == '-' || letter == '_' || letter == '/' || letter == '+';
   });
   const std::string_view rest = text.substr(end - text.begin());
@@ -116,19 +116,19 @@ std::string_view file_before(std::string_view text) {
   const std::string_view name = name_before_colon(text);
   if (name.empty()) return "";
   const auto point = name.rfind('.');
-  const bool has_ending = point < name.size() - 1 && std::ranges::any_of(name, is_small);
-  const bool has_folder = contains(name, "/") && std::ranges::any_of(name, is_small);
+  const bool has_ending = point < name.size() - 1 && std::ranges::any_of(name, is_lower_case);
+  const bool has_directory = contains(name, "/") && std::ranges::any_of(name, is_lower_case);
   // As in OUTCAR:12:, and not in a time of day.
   const std::string_view rest = text.substr(std::min(name.size() + 1, text.size()));
   const bool has_number = !is_digit(name[0]) && digits_at_start(rest) > 0 &&
                           rest.substr(digits_at_start(rest)).starts_with(':');
-  return has_ending || has_folder || has_number ? name : "";
+  return has_ending || has_directory || has_number ? name : "";
 }
 
 /// Timers' names are in capitals, or have no blank after their colon.
 std::string_view host_before(std::string_view text) {
   const std::string_view name = name_before_colon(text);
-  if (name.empty() || (!is_small(name[0]) && !contains(name, "."))) return "";
+  if (name.empty() || (!is_lower_case(name[0]) && !contains(name, "."))) return "";
   return text.size() == name.size() + 1 || is_blank(text[name.size() + 1]) ? name : "";
 }
 

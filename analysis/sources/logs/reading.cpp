@@ -71,11 +71,8 @@ Count Row::integer(std::size_t at) const {
 
 void apply_traits(Run& run, std::span<const Trait> traits) {
   for (Routine& routine : run.routines) {
-    const auto trait = std::ranges::find_if(traits, [&](const Trait& each) {
-      return each.name.ends_with('*')
-                 ? routine.name.starts_with(each.name.substr(0, each.name.size() - 1))
-                 : routine.name == each.name;
-    });
+    const auto trait =
+        std::ranges::find_if(traits, [&](const Trait& each) { return each.matches(routine.name); });
     if (trait == traits.end()) continue;
     routine.kind = trait->kind;
     if (run.device == Device::gpu) routine.place = trait->place;
@@ -116,6 +113,10 @@ void note_imbalance(Run& run, const std::string& routine, double mean_s, double 
   if (slowest_s - mean_s <= run.details.get(facts::imbalance_s).value_or(0)) return;
   run.details.set(facts::imbalance_s, slowest_s - mean_s);
   run.details.set(facts::imbalance_in, routine);
+}
+
+void store_iteration(std::vector<double>& times, Seconds seconds) {
+  if (seconds && times.size() < max_stored_iterations) times.push_back(*seconds);
 }
 
 void mark_incomplete(Run& run) {

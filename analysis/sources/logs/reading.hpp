@@ -64,9 +64,21 @@ struct Trait {
   std::string_view name;
   Kind kind = Kind::other;
   Place place = Place::unknown;  ///< In a GPU run.
+
+  bool matches(std::string_view routine) const {
+    return name.ends_with('*') ? routine.starts_with(name.substr(0, name.size() - 1))
+                               : routine == name;
+  }
 };
 /// The first trait that fits a routine is its own.
 void apply_traits(Run& run, std::span<const Trait> traits);
+/// Calls `change` on each of the named routines that the run has.
+template <class Change>
+void for_routines(Run& run, std::initializer_list<const char*> names, Change change) {
+  for (const char* name : names) {
+    if (run.routine(name) != nullptr) change(routine_named(run, name));
+  }
+}
 /// For host work that the code's options can move to the GPU.
 void mark_movable(Routine& routine);
 
@@ -79,6 +91,9 @@ void count_cores(Run& run);
 void count_gpus(Run& run, Count visible);
 /// Keeps the routine in which the slowest rank is furthest behind the mean.
 void note_imbalance(Run& run, const std::string& routine, double mean_s, double slowest_s);
+/// Appends the time of an iteration or a step, if it is known, up to max_stored_iterations.
+void store_iteration(std::vector<double>& times, Seconds seconds);
+
 void mark_incomplete(Run& run);
 /// A warning about how it was read. It continues "This run".
 void add_caveat(Run& run, std::string caveat);

@@ -15,7 +15,7 @@ class Scanner {
 
   /// Takes `phrase` if it comes next.
   [[gnu::always_inline]] bool take(std::string_view phrase) {
-    // Every reader tries every line for tens of phrases, and two letters settle nearly all.
+    // Every reader tries every line for tens of phrases, and two characters settle nearly all.
     if (rest_.empty() || rest_[0] != phrase[0]) return false;
     if (rest_.size() > 1 && phrase.size() > 1 && rest_[1] != phrase[1] && rest_[1] > ' ' &&
         phrase[1] != ' ')
@@ -48,7 +48,7 @@ class Scanner {
 };
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-/// Most of a long log is rows of numbers, which a reader does well to pass over at once.
+/// Most of a long log is rows of numbers, which a reader should skip early.
 inline bool is_numeric(std::string_view line) {
   return is_digit(line[0]) || (line.size() > 1 && line[0] == '-' && is_digit(line[1]));
 }

@@ -52,7 +52,7 @@ TextFaults read_lines(Input& input, Tasks& tasks) {
   });
 }
 
-/// Several runs are told apart by their hosts or files if those differ, and else by number.
+/// Several runs are identified by their hosts or files if those differ, or else by number.
 void name_runs(Runs& runs, const Names& origins, const std::string& label) {
   const std::set<std::string> distinct(origins.begin(), origins.end());
   const bool by_origin = distinct.size() == runs.size() && !distinct.contains("");

@@ -18,7 +18,7 @@ struct XmlTag {
 };
 
 /// People paste parts of a document, and jobs are killed while they write one. So the parser starts
-/// afresh wherever a tag does not fit, and one that is damaged is passed over.
+/// afresh wherever a tag does not fit, and one that is damaged is skipped.
 class XmlTags {
  public:
   /// The end of `block` is reported even if its start was not seen.

@@ -21,8 +21,8 @@ struct Capture {
   std::string host;
   std::string cpu;
   bool traces_files = false;
-  std::optional<profiles::Stretch> window;
-  std::optional<double> began_s;                   ///< In the calendar.
+  std::optional<profiles::Interval> window;
+  std::optional<double> began_s;                   ///< Since the epoch.
   std::map<std::int64_t, std::int64_t> mpi_ranks;  ///< By process.
 
  private:

@@ -21,7 +21,7 @@ constexpr int steps_between_checks = 10'000;
   throw FormatError(fmt::format("it is damaged: SQLite says \"{}\"", sqlite3_errmsg(handle)));
 }
 
-/// Not packed, and no pipe.
+/// Neither compressed nor a pipe.
 bool is_plain_file(const std::string& path) {
   if (stored_bytes(path) == 0) return false;
   std::string start(sqlite_signature.size(), 0);
@@ -106,10 +106,10 @@ Database::Database(Input& input) {
       sqlite3_deserialize(opened, "main", reinterpret_cast<unsigned char*>(unpacked_.data()), size,
                           size, SQLITE_DESERIALIZE_READONLY) != SQLITE_OK)
     fail_with(opened);
-  distrust();
+  harden();
 }
 
-void Database::distrust() {
+void Database::harden() {
   constexpr int longest_value = 4 << 20;
   sqlite3* handle = handle_.get();
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -47,7 +46,7 @@ class Database {
   std::string string(std::int64_t id);
 
  private:
-  void distrust();
+  void harden();
   Rows query(const std::string& sql) const;
 
   std::string unpacked_;

@@ -8,7 +8,7 @@ namespace {
 
 using namespace profiles;
 
-/// What `make` gives for each of the export's strings, without asking for them again and again.
+/// Memoises `make` over the export's strings, to save repeated queries.
 template <class Make>
 auto cached(Database& database, Make make) {
   using Made = decltype(make(std::string()));

@@ -16,10 +16,10 @@ using sampler::Function;
 
 /// The Python package that holds a library, if one does.
 std::string package_of(std::string_view path) {
-  constexpr std::string_view folder = "-packages/";
-  const std::size_t at = path.rfind(folder);
+  constexpr std::string_view directory = "-packages/";
+  const std::size_t at = path.rfind(directory);
   if (at == std::string_view::npos) return "";
-  path.remove_prefix(at + folder.size());
+  path.remove_prefix(at + directory.size());
   return printable(path.substr(0, std::min<std::size_t>(path.find_first_of("/."), 100)));
 }
 

@@ -53,7 +53,7 @@ std::vector<std::uint16_t> ranks_among(const std::vector<Process>& processes) {
   return ranks;
 }
 
-/// The command may be a launcher's or a shell's, and Linux keeps 15 letters of a process's name.
+/// The command may be a launcher's or a shell's, and Linux keeps 15 characters of a process's name.
 void name_program(Run& run, Database& database, const Names& command, std::int64_t process) {
   for (Rows row = database.rows("PROCESSES", "globalPid? name?"); row.next();) {
     if (process_in(row[0]) == process)
@@ -93,7 +93,7 @@ void note_blind_spots(Run& run, const Process& process, const Capture& capture, 
   if (!groups.empty()) details.set(facts::unprinted_routines, groups);
 }
 
-RecordedRank rank_of(EventLog& log, std::uint16_t number, const Capture& capture, Stretch window,
+RecordedRank rank_of(EventLog& log, std::uint16_t number, const Capture& capture, Interval window,
                      Run& run) {
   const Process& process = log.processes()[number];
   RecordedRank rank{.host = capture.host};
@@ -122,7 +122,7 @@ Contents read_export(Input& input) {
   EventLog log;
   const double migrated_bytes = read_events(database, log);
   const bool has_stacks = read_samples(database, log);
-  const Stretch window = log.window(capture.window);
+  const Interval window = log.window(capture.window);
   log.sort();
 
   Recording recording{.run = run_named(input.label(), source_name), .job = capture.job};

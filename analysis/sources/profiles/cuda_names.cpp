@@ -53,7 +53,7 @@ std::string transfer_named(std::string_view stem) {
   return name;
 }
 
-/// Libraries' kernels for products, factorisations and eigenproblems.
+/// Library kernels for GEMM, factorisations and eigenproblems.
 constexpr std::string_view of_blas =
     "*xmma_gemm* *xmma_syrk* *xmma_trsm* nvjet_* Cijk_* *gemm_128x* *gemm_64x* "
     "*gemm_32x* *gemm_256x* *gemm_fp16_* *gemm_bf16_* *cublasGemv* *cublasDot* *cublasAxpy* "

@@ -28,7 +28,7 @@ struct ApiCall {
   bool may_hide_context() const { return role == ApiRole::other || row.group == CallGroup::alloc; }
 };
 
-/// No call that does its own work alone takes as long as a first one that makes the context.
+/// A first call that takes this long is assumed to be creating the context.
 inline constexpr double shortest_context_s = 0.03;
 
 /// Of the runtime or the driver, with any suffix for its version.
@@ -37,7 +37,7 @@ CallName context_made_in(const ApiCall& call);
 /// The time of other calls that are shorter than this is their caller's.
 inline constexpr double shortest_other_call_s = 100e-6;
 CallName slow_calls_of(const ApiCall& call);
-/// For modules that are loaded or unloaded again and again. cuFFT does so for each plan.
+/// For modules that are loaded or unloaded repeatedly. cuFFT does so for each plan.
 CallName module_churn(ApiRole role, bool has_fft_kernels);
 inline constexpr std::int64_t churning_unloads = 10;
 inline constexpr const char* reloaded_fft_modules =
@@ -49,7 +49,7 @@ CallName mpi_call_named(std::string_view name);
 std::string kernel_named(std::string_view name);
 /// That of the library that it belongs to, or else the kernels'.
 CallGroup group_of_kernel(std::string_view name);
-/// The least compute capability that its name shows, or 0.
+/// The minimum compute capability that its name shows, or 0.
 std::int64_t generation_of_kernel(std::string_view name);
 /// Adds what its name shows of a library's kernel, where the call that launched it is not known.
 void count_library_kernel(profile::Tally& launches, std::string_view name);

@@ -13,11 +13,12 @@ using Time = std::int64_t;
 
 inline double seconds_in(Time span) { return 1e-9 * static_cast<double>(span); }
 
-struct Stretch {
+struct Interval {
   Time start = 0;
   Time end = 0;
 
-  auto operator<=>(const Stretch&) const = default;
+  double seconds() const { return seconds_in(end - start); }
+  auto operator<=>(const Interval&) const = default;
 };
 
 /// Of those that begin and end together, the earlier kinds enclose the later.
@@ -46,7 +47,7 @@ struct Work {
 };
 
 struct Event {
-  Stretch time;
+  Interval time;
   std::int64_t correlation = 0;  ///< The same in a call and in its work.
   std::int64_t bytes = 0;
   Work work;

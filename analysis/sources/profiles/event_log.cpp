@@ -61,9 +61,9 @@ Id EventLog::number_of_range(std::string_view name) {
 
 const std::string& EventLog::range(Id id) const {
   const auto kind = kinds_of_ranges_.find(id);
-  const bool is_crowded = kind != kinds_of_ranges_.end() &&
-                          ranges_by_kind_.at(kind->second).size() > spool::most_ranges_apart;
-  return text(is_crowded ? kind->second : id);
+  const bool has_too_many = kind != kinds_of_ranges_.end() &&
+                            ranges_by_kind_.at(kind->second).size() > spool::most_ranges_apart;
+  return text(has_too_many ? kind->second : id);
 }
 
 Id EventLog::number_of_kernel(std::string_view name) {
@@ -144,9 +144,7 @@ void EventLog::add(const Event& event) {
     process.first_setup = std::min(process.first_setup, event.time.start);
   if (call.role == ApiRole::unload) ++process.unloads;
   if (call.role == ApiRole::launch || call.role == ApiRole::graph) ++process.launch_calls;
-  if (call.role == ApiRole::other &&
-      seconds_in(event.time.end - event.time.start) < shortest_other_call_s)
-    return;
+  if (call.role == ApiRole::other && event.time.seconds() < shortest_other_call_s) return;
   if (!call.gives_work()) return events_.add({event});
   ++process.threads[event.thread].calls;
   correlated_.add({event});
@@ -212,14 +210,14 @@ void EventLog::sort() {
   busy_.sort();
 }
 
-Stretch EventLog::window(std::optional<Stretch> stated) const {
+Interval EventLog::window(std::optional<Interval> stated) const {
   constexpr Time profilers_slack = 1'000'000'000;
-  Stretch seen{INT64_MAX, INT64_MIN};
+  Interval seen{INT64_MAX, INT64_MIN};
   for (const Process& process : processes_)
     seen = {std::min(seen.start, process.seen.start), std::max(seen.end, process.seen.end)};
   if (seen.end <= seen.start) throw FormatError("it holds no events that take any time");
   if (!stated || stated->start < -latest_time || stated->end > latest_time) return seen;
-  const Stretch both{std::min(seen.start, stated->start), std::max(seen.end, stated->end)};
+  const Interval both{std::min(seen.start, stated->start), std::max(seen.end, stated->end)};
   const Time length = seen.end - seen.start;
   return both.end - both.start - length > std::max(length, profilers_slack) ? seen : both;
 }

@@ -20,7 +20,7 @@ struct Process {
   std::int64_t id = 0;
   std::vector<Thread> threads;
   std::set<std::int64_t> gpus;
-  Stretch seen{INT64_MAX, INT64_MIN};
+  Interval seen{INT64_MAX, INT64_MIN};
   Time first_call = INT64_MAX;
   Time first_work = INT64_MAX;
   Time last_work = INT64_MIN;          ///< Its end.
@@ -47,7 +47,7 @@ class EventLog {
   struct Busy {
     std::uint16_t process;
     bool computes;  ///< As against moving data.
-    Stretch time;
+    Interval time;
     bool operator<(const Busy& other) const {
       return std::pair(process, time) < std::pair(other.process, other.time);
     }
@@ -84,7 +84,7 @@ class EventLog {
   const std::vector<Process>& processes() const { return processes_; }
 
   /// The profiler's own figure, unless the events show that it is of more than the file holds.
-  Stretch window(std::optional<Stretch> stated) const;
+  Interval window(std::optional<Interval> stated) const;
 
  private:
   struct Correlated {

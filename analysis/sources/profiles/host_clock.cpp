@@ -22,7 +22,7 @@ Time HostClock::take_in_started_work() {
   for (; busy_.front() != nullptr && busy_.front()->process == process_; busy_.pop()) {
     const auto [start, end] = busy_.front()->time;
     if (start > now_) return busy_until_ > now_ ? std::min(start, busy_until_) : start;
-    const Stretch added{std::clamp(busy_until_, start, end), end};
+    const Interval added{std::clamp(busy_until_, start, end), end};
     gpu_.overlap_s += seconds_in(added.start - start);
     gpu_.busy_in_startup_s += seconds_in(std::clamp(startup_end_, added.start, end) - added.start);
     host_.note_busy_gpu(added);

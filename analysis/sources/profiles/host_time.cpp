@@ -4,10 +4,10 @@
 
 namespace gpugap::profiles {
 
-HostTime::HostTime(RankSamples& samples, Stretch window)
-    : samples_(samples), window_(window), timeline_(seconds_in(window.end - window.start)) {}
+HostTime::HostTime(RankSamples& samples, Interval window)
+    : samples_(samples), window_(window), timeline_(window.seconds()) {}
 
-void HostTime::add(const SampledTime& time, Stretch when) {
+void HostTime::add(const SampledTime& time, Interval when) {
   if (pending_.wall_s == 0) pending_when_.start = when.start;
   pending_when_.end = when.end;
   pending_ += time;
@@ -37,7 +37,7 @@ void HostTime::count_sample(bool of_lead, bool works) {
   if (works) ++working_samples_;
 }
 
-void HostTime::charge(const Sighting& sighting, SampledTime time, Stretch when) {
+void HostTime::charge(const Sighting& sighting, SampledTime time, Interval when) {
   constexpr std::size_t most_routines = 2048;
   constexpr std::size_t most_of_each = 32;
   time.samples = 1;
@@ -69,17 +69,15 @@ void HostTime::charge(const Sighting& sighting, SampledTime time, Stretch when) 
 }
 
 void HostTime::note_call(const CallName& name, bool on_device, const Names& path, double seconds,
-                         Stretch when) {
+                         Interval when) {
   if (on_device && name.group != CallGroup::setup) called_since_compiling_ = true;
   draw(sampler::slice_for(name.group, on_device), when, seconds);
   draw_flame(path, name.name, seconds);
 }
 
-void HostTime::note_busy_gpu(Stretch when) {
-  draw(&TimeSlice::gpu_s, when, seconds_in(when.end - when.start));
-}
+void HostTime::note_busy_gpu(Interval when) { draw(&TimeSlice::gpu_s, when, when.seconds()); }
 
-void HostTime::draw(double TimeSlice::*kind, Stretch when, double seconds) {
+void HostTime::draw(double TimeSlice::*kind, Interval when, double seconds) {
   if (kind == nullptr) return;
   timeline_.add(kind, seconds_in(when.start - window_.start), seconds_in(when.end - window_.start),
                 seconds);
@@ -92,7 +90,7 @@ void HostTime::draw_flame(const Names& path, const std::string& leaf, double sec
 }
 
 void HostTime::finish() {
-  samples_.covered_s = seconds_in(window_.end - window_.start);
+  samples_.covered_s = window_.seconds();
   samples_.overview = {flames_.paths(), timeline_.slices(samples_.covered_s)};
 }
 

@@ -9,31 +9,31 @@ namespace gpugap::profiles {
 /// Gives names to the time in which no thread is in a recorded call, and draws the overview.
 class HostTime {
  public:
-  HostTime(RankSamples& samples, Stretch window);
+  HostTime(RankSamples& samples, Interval window);
 
-  /// It waits for the next sighting, which stands for it.
-  void add(const SampledTime& time, Stretch when);
+  /// The time is pending until the next sighting names it.
+  void add(const SampledTime& time, Interval when);
   bool has_time() const { return pending_.wall_s > 0; }
   void name_by(const Sighting& sighting);
-  /// Likewise, but a thread that sleeps is not sampled, so a sample stands for only so much.
+  /// Likewise, but a sleeping thread is not sampled, so the time for one sample is capped.
   void name_by_sample(const Sighting& sighting);
   /// For the number of threads that work.
   void count_sample(bool of_lead, bool works);
 
-  void charge(const Sighting& sighting, SampledTime time, Stretch when);
+  void charge(const Sighting& sighting, SampledTime time, Interval when);
   void note_call(const CallName& name, bool on_device, const Names& path, double seconds,
-                 Stretch when);
-  void note_busy_gpu(Stretch when);
+                 Interval when);
+  void note_busy_gpu(Interval when);
   void finish();
 
  private:
-  void draw(double TimeSlice::*kind, Stretch when, double seconds);
+  void draw(double TimeSlice::*kind, Interval when, double seconds);
   void draw_flame(const Names& path, const std::string& leaf, double seconds);
 
   RankSamples& samples_;
-  Stretch window_;
+  Interval window_;
   SampledTime pending_;
-  Stretch pending_when_;
+  Interval pending_when_;
   double lead_samples_ = 0;
   double working_samples_ = 0;
   bool called_since_compiling_ = true;

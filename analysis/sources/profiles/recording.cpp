@@ -111,14 +111,14 @@ Run run_named(const std::string& file, const char* source) {
   return {.id = name, .name = name, .source = source, .details = {{facts::file, file}}};
 }
 
-void settle_unshown_device(Run& run, std::optional<Device> given, const std::string& cure) {
+void settle_unshown_device(Run& run, std::optional<Device> given, const std::string& remedy) {
   if (run.device == Device::gpu && given == Device::cpu)
     throw FormatError("it holds a GPU's work, so it cannot be read --as-cpu");
   if (given) {
     run.device = *given;
     run.details.set(facts::device_was_given, true);
-  } else if (run.device == Device::cpu && !cure.empty()) {
-    run.details.set(facts::device_not_shown, cure);
+  } else if (run.device == Device::cpu && !remedy.empty()) {
+    run.details.set(facts::device_not_shown, remedy);
   }
 }
 

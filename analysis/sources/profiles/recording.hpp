@@ -20,7 +20,7 @@ struct Recording {
   Run run;  ///< What is known of it without its ranks.
   std::vector<RecordedRank> ranks;
   std::string job;  ///< Its launcher's name for it. May be empty.
-  /// In seconds of the calendar, if the profile gives them.
+  /// In seconds since the epoch, if the profile gives them.
   std::optional<std::pair<double, double>> when;
 
   /// Whether the other holds further ranks of the same run.
@@ -30,9 +30,9 @@ struct Recording {
 };
 
 Run run_named(const std::string& file, const char* source);
-/// Lets --as-gpu decide for a profile without a GPU. `cure` would have shown one, or is empty if
+/// Lets --as-gpu decide for a profile without a GPU. `remedy` would have shown one, or is empty if
 /// the profile would have. Throws FormatError for --as-cpu against what it shows.
-void settle_unshown_device(Run& run, std::optional<Device> given, const std::string& cure);
+void settle_unshown_device(Run& run, std::optional<Device> given, const std::string& remedy);
 /// Makes a swept rank ready for run_of(), and small.
 void settle(profile::Rank& rank);
 void describe_gpu(Run& run, const GpuModel& gpu);

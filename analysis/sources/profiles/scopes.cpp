@@ -19,7 +19,7 @@ struct Frame {
     }
   }
 
-  /// The profiler cuts the folders of Python's path off the files' names.
+  /// The profiler strips the directories of sys.path from file names.
   bool is_own() const {
     return !file.empty() && !file.starts_with("<frozen") &&
            !sampler::matches(file,

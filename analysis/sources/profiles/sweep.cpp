@@ -2,6 +2,7 @@
 
 #include <queue>
 
+#include "sources/profiles/api_history.hpp"
 #include "sources/profiles/call_rows.hpp"
 #include "sources/profiles/host_clock.hpp"
 #include "sources/profiles/operators.hpp"
@@ -15,14 +16,14 @@ using Row = CallRows::Row;
 
 struct OpenCall {
   Row row;
-  Stretch when;
+  Interval when;
   SampledTime time;
 };
 
 struct OpenOperator {
   Id name, shape;
   CallGroup group;
-  Stretch when;
+  Interval when;
   SampledTime time;
   std::optional<Row> row;  ///< Once it is known to compute.
   bool holds_library_call = false;
@@ -60,14 +61,13 @@ Time end_of_startup(const Process& process, const SweepSettings& settings) {
              : settings.window.start;
 }
 
-/// A copy's call that takes far longer than the copy waits for earlier work, or is held up.
+/// A memcpy call that takes far longer than its copy is waiting for earlier work, or is stalled.
 bool mostly_waits(const Event& call) {
   constexpr double longest_own_s = 0.01;
   constexpr double slowest_bytes_per_s = 2e8;
   return call.work.kind == WorkKind::copy &&
-         seconds_in(call.time.end - call.time.start) >
-             longest_own_s + 2 * seconds_in(call.work.duration) +
-                 static_cast<double>(call.bytes) / slowest_bytes_per_s;
+         call.time.seconds() > longest_own_s + 2 * seconds_in(call.work.duration) +
+                                   static_cast<double>(call.bytes) / slowest_bytes_per_s;
 }
 
 /// Copies and exchanges keep the host waiting only for the time in which no kernel runs beside
@@ -92,6 +92,7 @@ class Sweep {
         process_(log.processes()[number]),
         rank_(rank),
         rows_(log, rank),
+        api_history_(process_),
         host_(rank.samples.emplace(), settings.window),
         clock_(log.busy(), number, settings.window.start, end_of_startup(process_, settings),
                host_),
@@ -112,10 +113,9 @@ class Sweep {
   void open_call(const Event& event, const Row& row);
   void close(const Ending& ending);
   void close_operator(ThreadState& thread);
-  void charge_call(ThreadState& thread, const Row& row, SampledTime time, Stretch when);
+  void charge_call(ThreadState& thread, const Row& row, SampledTime time, Interval when);
 
   void take_api_call(const Event& event);
-  CallName row_of_listed(const ApiCall& call, const Event& event);
   void take_work(const Event& event, const ApiCall* call);
   std::optional<Row> larger_call_of(const Event& event, const ApiCall* call);
   Row row_of(OpenOperator& open);
@@ -126,6 +126,7 @@ class Sweep {
   const Process& process_;
   profile::RankTally& rank_;
   CallRows rows_;
+  ApiHistory api_history_;
   HostTime host_;
   HostClock clock_;
   std::vector<ThreadState> threads_;
@@ -134,9 +135,6 @@ class Sweep {
   std::uint16_t lead_;
   bool is_sampled_;
   Id lead_waits_in_ = 0;
-  bool has_context_ = false;
-  std::int64_t freed_blocks_ = 0;
-  std::int64_t unloaded_modules_ = 0;
 };
 
 void Sweep::advance_to(Time time) {
@@ -156,7 +154,7 @@ void Sweep::hand_out_time(ThreadState& thread) {
   }
 }
 
-/// Before what the leading thread does changes.
+/// Names the time outside calls so far. Call it before the lead thread changes scope or state.
 void Sweep::name_gap() {
   if (!host_.has_time()) return;
   if (lead_waits_in_ != 0) {
@@ -171,8 +169,8 @@ void Sweep::open_scope(const Event& event) {
   if (event.kind != EventKind::function) {
     const Row row =
         rows_.row({CallGroup::other, CallUse::range, log_.range(event.name)}, "", false);
-    CallRows::add_call(row, seconds_in(event.time.end - event.time.start));
-    row.shape->wall_s += event.thread == lead_ ? seconds_in(event.time.end - event.time.start) : 0;
+    CallRows::add_call(row, event.time.seconds());
+    row.shape->wall_s += event.thread == lead_ ? event.time.seconds() : 0;
   }
   Scopes& scopes = threads_[event.thread].scopes;
   if (event.kind == EventKind::loose_range || scopes.is_full()) return;
@@ -184,7 +182,7 @@ void Sweep::open_operator(const Event& event) {
   ThreadState& thread = threads_[event.thread];
   const auto [entry, is_new] = operator_groups_.try_emplace(event.name);
   if (is_new) entry->second = group_of_operator(log_.text(event.name));
-  Stretch when = event.time;
+  Interval when = event.time;
   if (!thread.operators.empty()) {
     OpenOperator& outer = thread.operators.back();
     if (is_library(outer.group) || !is_library(entry->second)) return;
@@ -200,9 +198,9 @@ void Sweep::open_operator(const Event& event) {
 void Sweep::open_call(const Event& event, const Row& row) {
   constexpr std::size_t deepest = 8;
   ThreadState& thread = threads_[event.thread];
-  CallRows::add_call(row, seconds_in(event.time.end - event.time.start));
+  CallRows::add_call(row, event.time.seconds());
   if (thread.calls.size() == deepest) return;
-  Stretch when = event.time;
+  Interval when = event.time;
   if (!thread.calls.empty()) when.end = std::min(when.end, thread.calls.back().when.end);
   hand_out_time(thread);
   if (!thread.is_in_call()) clock_.enter();
@@ -210,7 +208,7 @@ void Sweep::open_call(const Event& event, const Row& row) {
   endings_.push({when.end, EventKind::api, event.thread});
 }
 
-void Sweep::charge_call(ThreadState& thread, const Row& row, SampledTime time, Stretch when) {
+void Sweep::charge_call(ThreadState& thread, const Row& row, SampledTime time, Interval when) {
   constexpr std::size_t most_callers = 16;
   time.issuing_s = 0;
   row.shape->wall_s += time.wall_s;
@@ -239,7 +237,7 @@ void Sweep::close_operator(ThreadState& thread) {
   const bool computes = open.row || (process_.gpus.empty() && open.group != CallGroup::host &&
                                      !open.holds_library_call);
   if (computes) {
-    CallRows::add_call(row_of(open), seconds_in(open.when.end - open.when.start));
+    CallRows::add_call(row_of(open), open.when.seconds());
     return charge_call(thread, row_of(open), open.time, open.when);
   }
   Sighting place = thread.scopes.where(log_);
@@ -305,20 +303,6 @@ void Sweep::take_work(const Event& event, const ApiCall* call) {
                                true));
 }
 
-CallName Sweep::row_of_listed(const ApiCall& call, const Event& event) {
-  const bool is_long = seconds_in(event.time.end - event.time.start) >= shortest_context_s;
-  const bool is_first = !has_context_ && is_long && event.time.end <= process_.first_work;
-  if (is_first && (call.makes_context || call.may_hide_context())) {
-    has_context_ = true;
-    if (!call.makes_context) return context_made_in(call);
-  }
-  const bool churns =
-      process_.unloads >= churning_unloads &&
-      (call.role == ApiRole::unload || (call.role == ApiRole::load && unloaded_modules_ > 0));
-  if (call.role == ApiRole::other) return slow_calls_of(call);
-  return churns ? module_churn(call.role, process_.has_fft_kernels) : call.row;
-}
-
 void Sweep::take_api_call(const Event& event) {
   const ApiCall& call = log_.api(event.name);
   ThreadState& thread = threads_[event.thread];
@@ -328,18 +312,14 @@ void Sweep::take_api_call(const Event& event) {
   const bool is_unseen = call.gives_work() && process_.gpus.empty() && thread.operators.empty();
   const bool in_mpi = !thread.calls.empty() && thread.calls[0].row.name->group == CallGroup::mpi;
   if ((call.gives_work() && !is_unseen) || in_mpi) return;
-  const CallName name = row_of_listed(call, event);
+  const CallName name = api_history_.name_of(call, event.time);
   if (name.group == CallGroup::other && call.role == ApiRole::other && thread.is_in_call()) return;
 
   const Row row = rows_.row(name, "", true);
-  std::int64_t& released = call.is_of_a_module() ? unloaded_modules_ : freed_blocks_;
-  if (call.role == ApiRole::unload || name.use == CallUse::release) {
-    ++released;
-  } else if ((name.group == CallGroup::alloc || name.use == CallUse::plan) && released > 0) {
-    --released;
+  if (api_history_.note_repeat(call, name)) {
     ++row.shape->repeat_calls;
     if (call.is_of_a_module()) row.call->repeats_are = reloaded_fft_modules;
-    row.shape->repeat_s += seconds_in(event.time.end - event.time.start);
+    row.shape->repeat_s += event.time.seconds();
   }
   open_call(event, row);
 }
@@ -416,7 +396,7 @@ void Sweep::finish() {
   hide_overlapped_moves(rank_, clock_.only_moving_s());
   rank_.functions = is_sampled_ ? profile::Functions::sampled : profile::Functions::timed;
   for (auto& [name, call] : rank_.calls) {
-    // A range that the leading thread never has lasts as long as in the others.
+    // A range that never opens in the lead thread gets the other threads' time.
     for (auto& [text, shape] : call.shapes) {
       if (name.use == CallUse::range && shape.wall_s == 0)
         shape.wall_s = std::min(shape.thread_s, rank_.samples->covered_s);
@@ -427,7 +407,7 @@ void Sweep::finish() {
 }  // namespace
 
 profile::Rank sweep(EventLog& log, std::uint16_t process, const SweepSettings& settings) {
-  profile::Rank rank{.wall_s = seconds_in(settings.window.end - settings.window.start),
+  profile::Rank rank{.wall_s = settings.window.seconds(),
                      .gpu_seen_throughout = !log.processes()[process].gpus.empty()};
   Sweep sweeper(log, process, settings, rank.tally);
   for (auto& events = log.events(); events.front() != nullptr; events.pop()) {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <functional>
-
 #include "profile/routines.hpp"
 #include "sources/profiles/event_log.hpp"
 
 namespace gpugap::profiles {
 
 struct SweepSettings {
-  Stretch window;
+  Interval window;
   /// The program may start within it. Otherwise it has no start-up.
   bool may_hold_start = true;
   /// The profiler watched the whole process, so that it did not live outside its events.
@@ -18,7 +16,7 @@ struct SweepSettings {
   GpuModel gpu;
 };
 
-/// Goes through a process's events in the order of time, and shares out each moment among the
+/// Goes through a process's events in time order, and divides each moment among the
 /// threads that are in a call. The log must be sorted, and processes are taken in their order.
 profile::Rank sweep(EventLog& log, std::uint16_t process, const SweepSettings& settings);
 

@@ -14,10 +14,10 @@
 namespace gpugap::pytorch {
 namespace {
 
-/// The decoded text, a letter at a time. The parser keeps a whole token, so that has a limit.
-class Letters {
+/// The decoded text, a character at a time. The parser keeps a whole token, so that has a limit.
+class CharacterStream {
  public:
-  explicit Letters(InputStream& input) : input_(input), decoder_(input.peek()) { refill(); }
+  explicit CharacterStream(InputStream& input) : input_(input), decoder_(input.peek()) { refill(); }
 
   struct Iterator {
     // NOLINTBEGIN(readability-identifier-naming): the standard's names.
@@ -28,15 +28,15 @@ class Letters {
     using reference = char;
     // NOLINTEND(readability-identifier-naming)
 
-    char operator*() const { return letters->text_[letters->at_]; }
+    char operator*() const { return characters->text_[characters->at_]; }
     Iterator& operator++() {
-      if (++letters->at_ == letters->text_.size()) letters->refill();
+      if (++characters->at_ == characters->text_.size()) characters->refill();
       return *this;
     }
     /// The other is always the end.
-    bool operator==(const Iterator& /*end*/) const { return letters->has_ended(); }
+    bool operator==(const Iterator& /*end*/) const { return characters->has_ended(); }
 
-    Letters* letters;
+    CharacterStream* characters;
   };
 
   bool has_ended() const { return text_.empty(); }
@@ -74,8 +74,8 @@ class Letters {
 /// For nlohmann's SAX parser.
 class TraceReader {
  public:
-  TraceReader(Letters& letters, const std::function<void(TraceEvent&)>& visit)
-      : letters_(letters), visit_(visit) {}
+  TraceReader(CharacterStream& characters, const std::function<void(TraceEvent&)>& visit)
+      : characters_(characters), visit_(visit) {}
 
   bool null() { return next(); }
   bool boolean(bool /*value*/) { return next(); }
@@ -123,7 +123,7 @@ class TraceReader {
   bool leave();
   bool next();
 
-  Letters& letters_;
+  CharacterStream& characters_;
   const std::function<void(TraceEvent&)>& visit_;
   std::array<Level, deepest> levels_;
   std::size_t depth_ = 0;
@@ -132,7 +132,7 @@ class TraceReader {
 };
 
 bool TraceReader::next() {
-  letters_.note_token();
+  characters_.note_token();
   if (depth_ > 0) ++levels_[depth_ - 1].index;
   return true;
 }
@@ -250,7 +250,7 @@ bool TraceReader::string(std::string& value) {
 
 bool TraceReader::parse_error(std::size_t /*at*/, const std::string& /*token*/,
                               const std::exception& error) {
-  if (letters_.has_ended())
+  if (characters_.has_ended())
     throw FormatError("it is cut short: the JSON does not end. Copy it or record it again");
   const std::string_view message = error.what();
   const std::string_view cause = message.substr(message.find(": ") + 2);
@@ -274,7 +274,7 @@ void TraceEvent::clear() {
 }
 
 bool is_chrome_trace(std::string_view start) {
-  // Every log passes here, so only a few letters of it are decoded.
+  // Every log passes here, so only a few characters of it are decoded.
   const std::string first(trim(to_plain_text(start.substr(0, 256))));
   const std::string_view second = trim(std::string_view(first).substr(first.empty() ? 0 : 1));
   if (!(first.starts_with('{') && second.starts_with('"')) &&
@@ -286,12 +286,13 @@ bool is_chrome_trace(std::string_view start) {
 }
 
 Parameters read_chrome_trace(InputStream& input, const std::function<void(TraceEvent&)>& visit) {
-  Letters letters(input);
-  TraceReader reader(letters, visit);
+  CharacterStream characters(input);
+  TraceReader reader(characters, visit);
   try {
-    nlohmann::json::sax_parse(Letters::Iterator{&letters}, Letters::Iterator{&letters}, &reader);
+    nlohmann::json::sax_parse(CharacterStream::Iterator{&characters},
+                              CharacterStream::Iterator{&characters}, &reader);
   } catch (const FormatError& error) {
-    throw InputError(fmt::format("{}:{}: {}", input.label(), letters.line(), error.what()));
+    throw InputError(fmt::format("{}:{}: {}", input.label(), characters.line(), error.what()));
   }
   if (!reader.has_events)
     throw InputError(input.label() + ": is JSON, but not a profile: it has no traceEvents");

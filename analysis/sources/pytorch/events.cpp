@@ -22,7 +22,7 @@ Time nanoseconds_in(double microseconds) {
   return 1000 * static_cast<Time>(whole) + std::llround(1000 * (microseconds - whole));
 }
 
-Stretch time_of(const TraceEvent& event) {
+Interval time_of(const TraceEvent& event) {
   const Time start = nanoseconds_in(*event.start_us);
   // An event that had not ended when the profiler did is given a negative length.
   return {start, start + std::max<Time>(nanoseconds_in(*event.duration_us), 0)};

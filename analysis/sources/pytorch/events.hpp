@@ -13,8 +13,8 @@ class EventReader {
   /// Throws FormatError.
   void take(TraceEvent& event);
 
-  std::optional<profiles::Stretch> window;  ///< In which the profiler was on.
-  std::int64_t steps = 0;                   ///< Of its schedule.
+  std::optional<profiles::Interval> window;  ///< In which the profiler was on.
+  std::int64_t steps = 0;                    ///< Of its schedule.
   profiles::Time last_step_ends = INT64_MIN;
   profiles::Time last_operator_ends = INT64_MIN;  ///< Or range.
   std::string vendor;                             ///< Empty without any sign of a GPU.

@@ -54,8 +54,8 @@ class Inputs {
   const TraceEvent& call_;
 };
 
-/// A row-major product is the column-major one of the operands in the other order.
-std::string product(const Inputs& inputs, std::size_t left) {
+/// A row-major GEMM is the column-major one with its operands swapped.
+std::string gemm(const Inputs& inputs, std::size_t left) {
   const Integers a = inputs.sizes(left);
   const Integers b = inputs.sizes(left + 1);
   if (a.size() < 2 || a.size() > 3 || b.size() != a.size()) return "";
@@ -122,10 +122,10 @@ std::string shape_of(const TraceEvent& call) {
   if (call.sizes.empty()) return "";
   const Inputs inputs(call);
   const std::string_view name = call.name;
-  if (name == "aten::mm" || name == "aten::bmm") return product(inputs, 0);
+  if (name == "aten::mm" || name == "aten::bmm") return gemm(inputs, 0);
   if (name.starts_with("aten::addmm") || name == "aten::baddbmm" ||
       name == "aten::_addmm_activation")
-    return product(inputs, 1);
+    return gemm(inputs, 1);
   if (name == "aten::convolution") return convolution(inputs, 0, "forward");
   if (name == "aten::convolution_backward") return convolution(inputs, 1, backward_pass(inputs));
   return name.starts_with(of_transforms) ? transform(inputs, name.substr(of_transforms.size()))

@@ -48,9 +48,9 @@ void note_blind_spots(Run& run, const EventReader& seen, const Process& process)
 }
 
 /// Without the profiler's own start and stop, in which the GPU is idle too.
-Stretch window_of(const EventReader& seen, const EventLog& log) {
+Interval window_of(const EventReader& seen, const EventLog& log) {
   constexpr Time longest_start = 100'000'000;
-  Stretch window = log.window(std::nullopt);
+  Interval window = log.window(std::nullopt);
   const Process& process = log.processes()[0];
   if (seen.steps > 0 || (seen.has_operators && process.launch_calls == 0)) {
     window.end = std::max({seen.steps > 0 ? seen.last_step_ends : seen.last_operator_ends,

@@ -100,7 +100,7 @@ void put_on_one_timeline(CallTally& call, const std::map<int, double>& by_lane) 
 }
 
 /// The kinds of range that have so many names that they become one row.
-std::set<std::string> crowded_kinds(const spool::Snapshot& snapshot) {
+std::set<std::string> merged_range_kinds(const spool::Snapshot& snapshot) {
   std::map<std::string, std::set<std::string>> names;
   for (const Row& row : snapshot.rows) {
     if (row.use != Use::range) continue;
@@ -200,7 +200,7 @@ std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
     overhead_s = std::max(overhead_s, snapshot.lanes[lane].overhead_s);
   }
   const std::vector<Tally> tallies = tally_rows(snapshot);
-  const std::set<std::string> crowded = crowded_kinds(snapshot);
+  const std::set<std::string> merged = merged_range_kinds(snapshot);
   std::map<CallTally*, std::map<int, double>> by_lane;
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     const Row& row = snapshot.rows[i];
@@ -209,7 +209,7 @@ std::map<int, RankTally> tally(const spool::Snapshot& snapshot) {
     if (row.name == 0 || is_empty) continue;
     RankTally& rank = ranks[rank_of(row.lane)];
     std::string name = name_of(snapshot, row);
-    if (row.use == Use::range && crowded.contains(spool::kind_of_range(name)))
+    if (row.use == Use::range && merged.contains(spool::kind_of_range(name)))
       name = spool::kind_of_range(name);
     const std::string shape = printable(snapshot.text_at(row.shape));
     if (row.use == Use::fact) {

@@ -5,7 +5,7 @@
 #include "sources/spools/merge.hpp"
 #include "support/error.hpp"
 
-// The folders that killed traces leave behind.
+// The spool directories that killed traces leave behind.
 namespace gpugap::spools {
 namespace {
 

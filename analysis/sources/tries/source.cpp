@@ -2,7 +2,7 @@
 
 #include "results/tuning_facts.hpp"
 
-// The runs that tune timed from outside. They are found only in results files.
+// The trials that tune timed from outside. They are found only in results files.
 namespace gpugap::tries {
 
 Source source() {

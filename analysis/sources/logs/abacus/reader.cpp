@@ -170,10 +170,8 @@ class OutputReader final : public LogReader {
     for (const auto& [letters, name] : solver_labels) {
       if (label == letters) keep_first(now_.run.parameters, solver, name);
     }
-    std::vector<double>& times = now_.run.iterations_s;
     const Seconds seconds = contains(last, ".") ? Scanner(last).number() : std::nullopt;
-    if (seconds && columns >= now_.scf_columns && times.size() < max_stored_iterations)
-      times.push_back(*seconds);
+    if (columns >= now_.scf_columns) store_iteration(now_.run.iterations_s, seconds);
     return true;
   }
 

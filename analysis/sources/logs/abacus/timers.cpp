@@ -79,11 +79,8 @@ bool has_timer(const Run& run, std::string_view start) {
 }
 
 bool is_step(const Routine& timer) {
-  return std::ranges::any_of(step_traits, [&](const Trait& trait) {
-    return trait.name.ends_with('*')
-               ? timer.name.starts_with(trait.name.substr(0, trait.name.size() - 1))
-               : timer.name == trait.name;
-  });
+  return std::ranges::any_of(step_traits,
+                             [&](const Trait& trait) { return trait.matches(timer.name); });
 }
 
 /// Under LCAO, `device` decides where the grid integrals run, and `ks_solver` the eigensolver.

@@ -39,7 +39,7 @@ struct Job {
   bool has_report() const { return report.total_s || !report.table.empty(); }
 };
 
-/// A number that was cut before its point would be far out.
+/// Needs a decimal point: a number that is truncated before it would be far too small.
 Seconds whole_seconds(Scanner line) {
   return contains(line.rest(), ".") ? line.number() : std::nullopt;
 }
@@ -125,10 +125,7 @@ class OutputReader final : public LogReader {
     now_.last_step = step;
   }
 
-  void store_step(Seconds seconds) {
-    std::vector<double>& times = now_.run.iterations_s;
-    if (seconds && times.size() < max_stored_iterations) times.push_back(*seconds);
-  }
+  void store_step(Seconds seconds) { store_iteration(now_.run.iterations_s, seconds); }
 
   bool read_report(std::string_view text) {
     Scanner line(text);

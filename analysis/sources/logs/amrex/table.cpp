@@ -78,7 +78,7 @@ void Table::fill(Run& run) const {
     routine.details.set(inclusive_s, timer.inclusive->mean_s);
     routine.details.set(inclusive_max_s, timer.inclusive->max_s);
   }
-  // A table that was cut has no "Other", and its last row is the limit.
+  // A truncated table has no "Other", and its last row is the limit.
   if (!run.routines.empty())
     run.details.set(
         facts::shortest_printed_s,

@@ -22,10 +22,6 @@ struct Reading {
   std::vector<double> steps_s, scf_iterations_s;
 };
 
-void store(std::vector<double>& times, Seconds seconds) {
-  if (seconds && times.size() < max_stored_iterations) times.push_back(*seconds);
-}
-
 std::size_t point_and_decimals(const Row& row, std::size_t at) {
   const std::size_t point = row.figures[at].find('.');
   return point == std::string_view::npos ? 0 : row.figures[at].size() - point;
@@ -55,7 +51,7 @@ std::optional<Row> bare_row(std::string_view text) {
 }
 
 void add_row(Run& run, const Row& row) {
-  // Names are cut to 30 letters, which can make two alike.
+  // Names are truncated to 30 characters, which can make two alike.
   std::string name = row.name;
   while (run.routine(name) != nullptr && name.size() < 2 * row.name.size() + 8) name += "'";
   Routine& routine = routine_named(run, name);
@@ -180,7 +176,7 @@ class OutputReader final : public LogReader {
       ++now_.steps;
     } else if (line.take("MD| CPU time per MD step [s]") || line.take("CPU TIME [s] =") ||
                line.take("Used time =") || line.take("OPT| Used time [s]")) {
-      store(now_.steps_s, line.number());
+      store_iteration(now_.steps_s, line.number());
     } else {
       return false;
     }
@@ -214,7 +210,7 @@ class OutputReader final : public LogReader {
     if (!line.integer() || line.at_end() || !is_capital(line.rest()[0]) || !line.seek("0.")) return;
     if (!contains(line.word(), "E")) return;
     ++now_.scf_iterations;
-    store(now_.scf_iterations_s, line.number());
+    store_iteration(now_.scf_iterations_s, line.number());
   }
 
   void read_row(std::string_view text) {

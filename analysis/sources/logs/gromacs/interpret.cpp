@@ -55,12 +55,6 @@ double share_in(const Run& run, std::initializer_list<const char*> rows) {
   return sum;
 }
 
-void for_rows(Run& run, std::initializer_list<const char*> rows, void (*change)(Routine&)) {
-  for (const char* name : rows) {
-    if (run.routine(name) != nullptr) change(routine_named(run, name));
-  }
-}
-
 void leave_on_host(Routine& routine) { routine.place = Place::host; }
 
 bool has_gpu_row(const Run& run, std::string_view word) {
@@ -69,7 +63,7 @@ bool has_gpu_row(const Run& run, std::string_view word) {
   });
 }
 
-/// For a table without the log's head, and for releases that do not say where their tasks run.
+/// For a table without the log's header, and for releases that do not say where their tasks run.
 void infer_offloads(Run& run) {
   RunDetails& details = run.details;
   if (has_gpu_row(run, "PME")) details.set(pme_on_gpu, true);
@@ -86,10 +80,10 @@ void infer_offloads(Run& run) {
 /// kernels before have ended, so they are waits for the GPU.
 void read_exchanges(Run& run) {
   if (run.ranks < 2) return;
-  // A table without the log's head may be of such a run.
+  // A table without the log's header may be of such a run.
   if (run.details.holds(facts::gpu_aware_mpi) ||
       (!run.details.has(thread_mpi) && run.details.holds(update_on_gpu))) {
-    for_rows(run, {"Send X to PME", "Comm. coord.", "Wait + Comm. F"}, [](Routine& routine) {
+    for_routines(run, {"Send X to PME", "Comm. coord.", "Wait + Comm. F"}, [](Routine& routine) {
       routine.kind = Kind::sync;
       routine.place = Place::device;
     });
@@ -105,47 +99,47 @@ void find_host_work(Run& run) {
   const RunDetails& details = run.details;
   const bool updates_on_gpu = details.holds(update_on_gpu);
   if (!updates_on_gpu && run.routine("Update") != nullptr)
-    for_rows(run, {"Update", "Constraints", "NB X/F buffer ops."}, mark_movable);
-  if (!details.has(pme_on_gpu)) for_rows(run, {"Wait + Recv. PME F"}, mark_movable);
+    for_routines(run, {"Update", "Constraints", "NB X/F buffer ops."}, mark_movable);
+  if (!details.has(pme_on_gpu)) for_routines(run, {"Wait + Recv. PME F"}, mark_movable);
   // The GPU waits during every search, but a little of that is no fault unless there is more.
   if (share_in(run, {"Domain decomp.", "Neighbor search"}) >= much_searching ||
       (was_given(run, "-update", "cpu") && !details.has(against_gpu_update)))
-    for_rows(run, {"Domain decomp.", "Neighbor search"}, leave_on_host);
-  if (details.holds(pme_fft_on_host)) for_rows(run, {"PME 3D-FFT", "PME solve"}, mark_movable);
+    for_routines(run, {"Domain decomp.", "Neighbor search"}, leave_on_host);
+  if (details.holds(pme_fft_on_host)) for_routines(run, {"PME 3D-FFT", "PME solve"}, mark_movable);
   // The host computes these while the GPU does, so they cost nothing if it then waits long for the
   // GPU. With the update there, it waits in any case: for the coordinates that they need.
   const double beside_s = share_in(run, {"Force", "PME mesh"}) * run.wall_s.value_or(0);
   if (!updates_on_gpu && gpu_wait_s(run) > hidden_by_waits * beside_s) return;
-  if (!details.has(pme_on_gpu)) for_rows(run, {"PME mesh"}, mark_movable);
+  if (!details.has(pme_on_gpu)) for_routines(run, {"PME mesh"}, mark_movable);
   const bool could_move = !details.holds(bonded_on_gpu) && !details.has(against_gpu_bonded);
-  for_rows(run, {"Force"}, could_move ? mark_movable : leave_on_host);
+  for_routines(run, {"Force"}, could_move ? mark_movable : leave_on_host);
 }
 
-void waits_for_turn(Routine& routine) {
+void mark_contended(Routine& routine) {
   routine.details.set(facts::routine::waits_for_turns, true);
 }
 
 /// Threads of one process queue for the driver, which lengthens their launches and holds up their
-/// neighbours. Processes take turns on the GPU itself, which shows only if their steps are short.
-void find_turns(Run& run) {
+/// neighbours. Processes time-slice the GPU itself, which shows only if their steps are short.
+void find_gpu_contention(Run& run) {
   constexpr double contended_launches = 0.2;
-  constexpr double short_turn_s = 0.5e-3;
+  constexpr double short_slice_s = 0.5e-3;
   const Count sharing = run.details.get(facts::ranks_per_gpu);
   const Count steps = run.parameters.get(keys::steps);
   if (!(sharing > 1) || !steps) return;
   const auto launches = {"Launch GPU ops.", "Launch PP GPU ops."};
   const bool is_resident = run.gpus == 1 && run.details.holds(update_on_gpu) &&
                            (run.details.holds(pme_on_gpu) || !has_pme(run));
-  const bool takes_turns =
+  const bool is_time_sliced =
       !run.details.holds(thread_mpi) &&
-      *run.wall_s / static_cast<double>(*steps) < short_turn_s * static_cast<double>(*sharing);
-  if (!is_resident && !takes_turns && share_in(run, launches) < contended_launches) return;
-  for_rows(run, launches, waits_for_turn);
-  for_rows(run, {"Send X to PME", "Comm. coord.", "Wait + Comm. F", "Wait GPU NB nonloc."},
-           waits_for_turn);
-  if (run.details.holds(pme_on_gpu)) for_rows(run, {"Wait + Recv. PME F"}, waits_for_turn);
+      *run.wall_s / static_cast<double>(*steps) < short_slice_s * static_cast<double>(*sharing);
+  if (!is_resident && !is_time_sliced && share_in(run, launches) < contended_launches) return;
+  for_routines(run, launches, mark_contended);
+  for_routines(run, {"Send X to PME", "Comm. coord.", "Wait + Comm. F", "Wait GPU NB nonloc."},
+               mark_contended);
+  if (run.details.holds(pme_on_gpu)) for_routines(run, {"Wait + Recv. PME F"}, mark_contended);
   if (!is_resident) return;
-  for_rows(run, {"Wait GPU state copy"}, waits_for_turn);
+  for_routines(run, {"Wait GPU state copy"}, mark_contended);
   run.details.set(facts::needs_no_host_ranks, true);
 }
 
@@ -202,12 +196,13 @@ void interpret(Run& run) {
   if (const Count steps = timed_steps(run); steps > 0 && run.wall_s)
     run.parameters[keys::steps.name] = *steps;
   if (run.device == Device::gpu) {
-    for_rows(run, {"Launch GPU ops.", "Launch PP GPU ops.", "Launch PME GPU ops."},
-             [](Routine& routine) { routine.details.set(facts::routine::launches_work, true); });
+    for_routines(
+        run, {"Launch GPU ops.", "Launch PP GPU ops.", "Launch PME GPU ops."},
+        [](Routine& routine) { routine.details.set(facts::routine::launches_work, true); });
     infer_offloads(run);
     read_exchanges(run);
     find_host_work(run);
-    find_turns(run);
+    find_gpu_contention(run);
   }
   find_imbalance(run);
   if (run.wall_s && !run.resolution_s) run.resolution_s = 0.001;

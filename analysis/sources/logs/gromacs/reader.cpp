@@ -30,7 +30,7 @@ struct Reading {
   bool has_constraints = false;               ///< Beyond rigid water, likewise.
 };
 
-/// One of the rows with which a table begins that was pasted without its head.
+/// A row that may begin a table that was pasted without its header.
 bool is_first_row(Scanner line) {
   if (!line.take("Domain decomp.") && !line.take("DD comm. load") && !line.take("Send X to PME") &&
       !line.take("Vsite constr.") && !line.take("Neighbor search"))

@@ -20,7 +20,7 @@ void judge_layout(Run& run) {
   const std::vector<Gain> gains = better_layouts(run);
   if (gains.empty()) return;
   run.details.set(facts::layout_loss_s, gains.front().saves_s);
-  run.details.set(facts::layout_fault, faults_mended_by(gains.front().layout, run));
+  run.details.set(facts::layout_fault, layout_faults(gains.front().layout, run));
 }
 
 void describe(Run& run) {

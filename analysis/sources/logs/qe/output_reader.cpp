@@ -168,8 +168,7 @@ class OutputReader final : public LogReader {
       const double seconds = *now - *now_.last_stamp;
       ++now_.iterations;
       now_.iterations_total_s += seconds;
-      if (now_.run.iterations_s.size() < max_stored_iterations)
-        now_.run.iterations_s.push_back(seconds);
+      store_iteration(now_.run.iterations_s, seconds);
     }
     now_.in_iteration = false;
     now_.last_stamp = now;
@@ -219,7 +218,7 @@ class OutputReader final : public LogReader {
     }
     if (begins_another_table(name)) next_run();
     auto& routines = now_.run.routines;
-    // Clocks printed on the way are no part of the table, which pw.x and cp.x start with these.
+    // Intermediate clocks are not part of the table, which pw.x and cp.x start with these.
     if (std::exchange(now_.table_is_stale, false) || name == "init_run" || name == "initialize")
       routines.clear();
     if (name == "c_bands" && name == now_.last_clock) now_.repeats_a_clock = true;

@@ -70,8 +70,8 @@ class SummaryRows {
   void add_copies();
   void add_other_calls();
   void infer_repeats();
-  void share_out(const SummaryRow& calls, const std::vector<Tally*>& work,
-                 const CallName& otherwise);
+  void distribute(const SummaryRow& calls, const std::vector<Tally*>& work,
+                  const CallName& otherwise);
 
   const Summary& summary_;
   std::vector<std::pair<ApiCall, SummaryRow>> calls_;
@@ -151,8 +151,8 @@ void SummaryRows::add_unseen_waiting() {
 }
 
 /// A call that blocks takes as long as its work, and the rest is the same for each.
-void SummaryRows::share_out(const SummaryRow& calls, const std::vector<Tally*>& work,
-                            const CallName& otherwise) {
+void SummaryRows::distribute(const SummaryRow& calls, const std::vector<Tally*>& work,
+                             const CallName& otherwise) {
   Tally all;
   for (const Tally* each : work) all += *each;
   if (all.calls == 0 && calls.count > 0)
@@ -209,7 +209,7 @@ void SummaryRows::add_kernels() {
     launches.total -= blocked_s;
     row(waiting_elsewhere()).thread_s += blocked_s;
   }
-  share_out(launches, {work.begin(), work.end()}, api_call_named("cudaLaunchKernel").row);
+  distribute(launches, {work.begin(), work.end()}, api_call_named("cudaLaunchKernel").row);
 }
 
 void SummaryRows::add_copies() {
@@ -232,7 +232,7 @@ void SummaryRows::add_copies() {
     const auto is_such = [&](const ApiCall& call) {
       return call.role == ApiRole::transfer && contains(call.row.name, kind);
     };
-    share_out(sum_of(is_such), work[kind], {CallGroup::copy, CallUse::work, "cuda" + kind});
+    distribute(sum_of(is_such), work[kind], {CallGroup::copy, CallUse::work, "cuda" + kind});
   }
 }
 

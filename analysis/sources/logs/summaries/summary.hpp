@@ -23,7 +23,7 @@ struct Summary {
 };
 
 /// As a trace's rows. A summary does not say which call gave which work, so the calls' time is
-/// shared out by the numbers of launches.
+/// distributed by the number of launches.
 Run run_of(const Summary& summary);
 
 }  // namespace gpugap::summaries

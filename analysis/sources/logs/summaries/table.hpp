@@ -6,7 +6,7 @@
 #include <vector>
 
 // The tables of `nsys stats` and of nvprof, as text or as CSV. Their titles are often not pasted,
-// so they are told by their columns.
+// so they are identified by their columns.
 namespace gpugap::summaries {
 
 struct SummaryRow {

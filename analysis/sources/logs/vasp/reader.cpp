@@ -163,8 +163,7 @@ class OutcarReader final : public LogReader {
     timer.calls = timer.calls.value_or(0) + 1;
     timer.wall_s = timer.wall_s && wall ? Seconds(*timer.wall_s + *wall) : std::nullopt;
     timer.cpu_s = timer.cpu_s && cpu ? Seconds(*timer.cpu_s + *cpu) : std::nullopt;
-    if (timer.name == "LOOP" && wall && now_.run.iterations_s.size() < max_stored_iterations)
-      now_.run.iterations_s.push_back(*wall);
+    if (timer.name == "LOOP") store_iteration(now_.run.iterations_s, wall);
     return true;
   }
 

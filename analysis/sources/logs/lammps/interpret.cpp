@@ -13,19 +13,12 @@ namespace {
 
 using Tasks = std::initializer_list<const char*>;
 
-template <class Change>
-void for_tasks(Run& run, Tasks names, Change change) {
-  for (const char* name : names) {
-    if (run.routine(name) != nullptr) change(routine_named(run, name));
-  }
-}
-
 void set_place(Run& run, Tasks names, Place place) {
-  for_tasks(run, names, [&](Routine& task) { task.place = place; });
+  for_routines(run, names, [&](Routine& task) { task.place = place; });
 }
 
 void set_threads(Run& run, Tasks names, std::int64_t threads) {
-  for_tasks(run, names, [&](Routine& task) {
+  for_routines(run, names, [&](Routine& task) {
     task.details.set(facts::routine::threads, static_cast<double>(threads));
   });
 }
@@ -56,11 +49,11 @@ void place_kokkos(Run& run, const Setup& setup) {
     set_place(run, {"Pair"}, Place::device);
     note_slow_lists(run, setup.options);
   } else if (system.pair_listed && !run.details.holds(pair_has_own_runtime)) {
-    for_tasks(run, {"Pair", "Neigh"}, mark_movable);
+    for_routines(run, {"Pair", "Neigh"}, mark_movable);
   }
-  if (system.kspace_on_host) for_tasks(run, {"Kspace"}, mark_movable);
+  if (system.kspace_on_host) for_routines(run, {"Kspace"}, mark_movable);
   if (!system.host_fixes.empty() || system.warned_of_host_fix)
-    for_tasks(run, {"Modify"}, mark_movable);
+    for_routines(run, {"Modify"}, mark_movable);
 }
 
 void describe_lists(Run& run, const Setup& setup) {
@@ -97,13 +90,13 @@ void place_gpu_package(Run& run, const Setup& setup) {
   if (run.routine("Modify") == nullptr) set_place(run, {"Other"}, Place::host);
   if (system.kspace_on_device) run.details.set(kspace_is_accelerated, true);
   set_place(run, {"Pair"}, Place::device);
-  // A rank waits for its own turn in Pair, and for its neighbours' turns in Comm.
-  for_tasks(run, {"Pair", "Comm"},
-            [](Routine& task) { task.details.set(facts::routine::waits_for_turns, true); });
+  // A rank waits for its own time slice in Pair, and for its neighbours' in Comm.
+  for_routines(run, {"Pair", "Comm"},
+               [](Routine& task) { task.details.set(facts::routine::waits_for_turns, true); });
   // A hybrid lists its parts without their suffixes.
   if (system.pair_listed && !system.pair_on_device && system.pair_styles.size() == 1 &&
       !system.hybrid && !run.details.holds(pair_has_own_runtime)) {
-    for_tasks(run, {"Pair"}, mark_movable);
+    for_routines(run, {"Pair"}, mark_movable);
     run.details.erase(style_suffix);
   }
   describe_lists(run, setup);
@@ -139,7 +132,7 @@ void count_needless_builds(Run& run) {
       !(builds > 2 * (*steps / usual_steps + 1)))
     return;
   const std::int64_t needless = *builds - *steps / usual_steps;
-  for_tasks(run, {"Neigh"}, [&](Routine& task) {
+  for_routines(run, {"Neigh"}, [&](Routine& task) {
     task.details.set(facts::routine::repeat_calls, needless);
     task.details.set(facts::routine::repeat_s,
                      *task.wall_s * static_cast<double>(needless) / static_cast<double>(*builds));

@@ -1,4 +1,4 @@
-#include "survey/twins.hpp"
+#include "survey/cpu_matches.hpp"
 
 #include <fmt/format.h>
 
@@ -21,7 +21,7 @@ struct PartOf {
   Part* part = nullptr;
 };
 
-/// Runs with different keys cannot be of the same work, so that few are held against each other.
+/// Runs with different keys cannot be of the same work, so few pairs need comparing.
 std::string coarse_key(const Run& work) {
   Names exact = work.is_specified() ? work.work_keys : work.terms.identifying.value_or(Names());
   exact.emplace_back(keys::atoms.name);
@@ -31,7 +31,7 @@ std::string coarse_key(const Run& work) {
   return work.program + " " + work.parameters.only(exact).label();
 }
 
-/// Those with one key are interchangeable in the choice of a twin.
+/// Those with one key are interchangeable in the choice of a matching CPU run.
 std::string fine_key(const Part& part) {
   return fmt::format("{} {} {} {} {}", part.work->parameters.label(), part.nodes.value_or(0),
                      part.cores.value_or(0), part.ranks.value_or(0), part.work->answer.value_or(0));
@@ -48,7 +48,7 @@ double excess_of(const Part& cpu, const Part& gpu) {
   return std::max(cores(cpu) / cores(gpu) / about_as_many, 1.0);
 }
 
-/// That a far larger machine is faster shows no waste.
+/// A faster run on far more hardware is no evidence of waste.
 bool is_far_larger(const Part& cpu, const Part& gpu) {
   constexpr std::int64_t cores_of_a_large_node = 256;
   const bool may_be_one_node =
@@ -60,11 +60,12 @@ class CpuRuns {
  public:
   void add(PartOf cpu) {
     PartOf& fastest = by_work_[coarse_key(*cpu.part->work)][fine_key(*cpu.part)];
-    if (fastest.part == nullptr || cpu.part->pace_s < fastest.part->pace_s) fastest = cpu;
+    if (fastest.part == nullptr || cpu.part->time_per_step_s < fastest.part->time_per_step_s)
+      fastest = cpu;
   }
 
   /// The fastest of about the same size, or else the smallest. Null if there is none.
-  const PartOf* twin_of(const Part& gpu) {
+  const PartOf* match_for(const Part& gpu) {
     const std::string key = coarse_key(*gpu.work);
     const auto like = by_work_.find(key);
     if (like == by_work_.end()) return nullptr;
@@ -72,7 +73,7 @@ class CpuRuns {
     const PartOf*& best = entry->second;
     if (!is_new) return best;
     const auto order = [&](const PartOf& cpu) {
-      return std::pair(excess_of(*cpu.part, gpu), cpu.part->pace_s);
+      return std::pair(excess_of(*cpu.part, gpu), cpu.part->time_per_step_s);
     };
     for (const auto& [layout, cpu] : like->second) {
       if ((best == nullptr || order(cpu) < order(*best)) && !is_far_larger(*cpu.part, gpu) &&
@@ -93,7 +94,7 @@ std::string hardware_of(const Run& run) {
   return run.cores ? ", on " + counted(*run.cores, "core") + "," : "";
 }
 
-void judge_by(const Verdict& verdict, const std::string& twin, Judgement& judgement) {
+void judge_by(const Verdict& verdict, const std::string& cpu_run, Judgement& judgement) {
   if (verdict.matched != true || (!verdict.gap_s && !verdict.iterations)) return;
   const auto& common = verdict.iterations;
   const double cpu_s = common ? common->baseline_s : *verdict.scaled_baseline().wall_s;
@@ -104,11 +105,11 @@ void judge_by(const Verdict& verdict, const std::string& twin, Judgement& judgem
   judgement = {
       .share = share,
       .reason = fmt::format("The CPU run {}{} takes {}{}, against {}: it would have saved {}.",
-                            twin, hardware_of(*verdict.baseline), format_seconds(cpu_s), span,
+                            cpu_run, hardware_of(*verdict.baseline), format_seconds(cpu_s), span,
                             format_seconds(gpu_s),
                             share > 0 ? fmt::format("{:.0f}%", 100 * share) : "nothing"),
-      .twin = twin};
-  tell(judgement, verdict.findings, verdict.answer);
+      .twin = cpu_run};
+  copy_diagnosis(judgement, verdict.findings, verdict.answer);
   if (!common) return;
   judgement.cause = "The job did not finish, so its log has no times that would show a cause.";
   judgement.action = "Run a shorter job to its end, and compare that with the CPU run.";
@@ -124,45 +125,46 @@ Runs reload(const PartOf& which) {
   }
 }
 
-/// GPU runs that share a twin, which is read once for them.
+/// GPU runs that match the same CPU run, which is read once for them.
 struct Batch {
-  const PartOf* twin;
+  const PartOf* cpu_run;
   std::vector<PartOf> runs;
 };
 
 void judge(const Batch& batch) {
-  const Runs twin = reload(*batch.twin);
-  if (twin.empty()) return;
+  const Runs cpu_run = reload(*batch.cpu_run);
+  if (cpu_run.empty()) return;
   for (const PartOf& gpu : batch.runs) {
     const Runs runs = reload(gpu);
     if (runs.empty()) continue;
-    const Verdict verdict = verdict_against(twin[0], runs);
-    judge_by(verdict, batch.twin->output->file.path, gpu.part->judgement);
+    const Verdict verdict = verdict_against(cpu_run[0], runs);
+    judge_by(verdict, batch.cpu_run->output->file.path, gpu.part->judgement);
   }
 }
 
 }  // namespace
 
-void judge_against_twins(std::vector<Output>& outputs) {
+void judge_against_cpu_runs(std::vector<Output>& outputs) {
   CpuRuns cpu_runs;
   std::vector<PartOf> gpu_runs;
   for (Output& output : outputs) {
     for (Part& part : output.parts) {
       if (part.work && part.device == Device::gpu) gpu_runs.push_back({&output, &part});
-      if (part.work && part.device == Device::cpu && part.pace_s) cpu_runs.add({&output, &part});
+      if (part.work && part.device == Device::cpu && part.time_per_step_s)
+        cpu_runs.add({&output, &part});
     }
   }
   constexpr std::size_t largest_batch = 32;
   std::vector<Batch> batches;
   std::map<const PartOf*, std::size_t> latest;
   for (const PartOf& gpu : gpu_runs) {
-    const PartOf* twin = cpu_runs.twin_of(*gpu.part);
-    if (twin == nullptr) continue;
-    if (!latest.contains(twin) || batches[latest[twin]].runs.size() == largest_batch) {
-      latest[twin] = batches.size();
-      batches.push_back({twin});
+    const PartOf* cpu_run = cpu_runs.match_for(*gpu.part);
+    if (cpu_run == nullptr) continue;
+    if (!latest.contains(cpu_run) || batches[latest[cpu_run]].runs.size() == largest_batch) {
+      latest[cpu_run] = batches.size();
+      batches.push_back({cpu_run});
     }
-    batches[latest[twin]].runs.push_back(gpu);
+    batches[latest[cpu_run]].runs.push_back(gpu);
   }
   in_parallel(batches.size(), [&](std::size_t i) { judge(batches[i]); });
 }

@@ -6,6 +6,6 @@ namespace gpugap::survey {
 
 /// Judges each GPU run against a CPU run of the same work, where there is one. That reads both
 /// files again.
-void judge_against_twins(std::vector<Output>& outputs);
+void judge_against_cpu_runs(std::vector<Output>& outputs);
 
 }  // namespace gpugap::survey

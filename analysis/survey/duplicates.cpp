@@ -1,4 +1,4 @@
-#include "survey/second_reports.hpp"
+#include "survey/duplicates.hpp"
 
 #include <algorithm>
 #include <map>
@@ -38,16 +38,16 @@ bool are_of_one_launch(const Reports& same) {
 /// Of reports with one program and one total.
 std::int64_t thin_out(Reports same) {
   const auto is_dropped = [](const Labelled* each) { return each->output == nullptr; };
-  std::map<std::string, Reports> by_folder;
-  for (const Labelled* each : same) by_folder.try_emplace(each->output->file.folder);
+  std::map<std::string, Reports> by_directory;
+  for (const Labelled* each : same) by_directory.try_emplace(each->output->file.directory);
   for (Labelled* each : same) {
-    const Names folders = each->output->file.folder_and_above();
-    const auto top = std::find_if(folders.rbegin(), folders.rend(), [&](const std::string& path) {
-      return by_folder.contains(path);
-    });
-    by_folder[*top].push_back(each);
+    const Names directories = each->output->file.directory_and_above();
+    const auto top =
+        std::find_if(directories.rbegin(), directories.rend(),
+                     [&](const std::string& path) { return by_directory.contains(path); });
+    by_directory[*top].push_back(each);
   }
-  for (const auto& [folder, reports] : by_folder) {
+  for (const auto& [directory, reports] : by_directory) {
     if (reports.size() > 1 && are_of_one_launch(reports)) keep_the_fullest(reports);
   }
   std::erase_if(same, is_dropped);
@@ -67,11 +67,12 @@ std::int64_t thin_out(Reports same) {
 
 }  // namespace
 
-std::int64_t drop_second_reports(std::vector<Labelled>& all) {
+std::int64_t drop_duplicates(std::vector<Labelled>& all) {
   std::map<std::pair<std::string, double>, Reports> by_time;
   for (Labelled& each : all) {
     const Part& part = each.output->parts[0];
-    if (part.pace_s && part.longest_s) by_time[{part.program, *part.longest_s}].push_back(&each);
+    if (part.time_per_step_s && part.longest_s)
+      by_time[{part.program, *part.longest_s}].push_back(&each);
   }
   std::int64_t left = 0;
   for (const auto& [time, same] : by_time) left += thin_out(same);

@@ -11,6 +11,6 @@ struct Labelled {
 
 /// A job's standard output often repeats its log. Keeps the fuller one, with the job's id.
 /// Returns how many others repeat a run, with nothing to show that they are of the same job.
-std::int64_t drop_second_reports(std::vector<Labelled>& all);
+std::int64_t drop_duplicates(std::vector<Labelled>& all);
 
 }  // namespace gpugap::survey
