@@ -19,14 +19,9 @@ namespace {
 std::int64_t usable_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
-  std::set<std::string> cores;
+  std::set<std::int64_t> cores;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (!CPU_ISSET(cpu, &allowed)) continue;
-    std::string siblings = std::to_string(cpu);
-    std::ifstream(
-        fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >>
-        siblings;
-    cores.insert(siblings);
+    if (CPU_ISSET(cpu, &allowed)) cores.insert(first_sibling_of(cpu));
   }
   return std::ssize(cores);
 }
@@ -67,6 +62,13 @@ std::optional<double> seconds_left_in(const std::string& job) {
 }
 
 }  // namespace
+
+std::int64_t first_sibling_of(std::int64_t cpu) {
+  std::int64_t first = cpu;
+  std::ifstream(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >>
+      first;
+  return first;
+}
 
 std::string printed_by(const std::string& command) {
   // NOLINTNEXTLINE(bugprone-command-processor): callers quote their words.

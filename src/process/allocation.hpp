@@ -21,6 +21,9 @@ Allocation find_allocation();
 /// Whether this is a Slurm job with fewer CPUs on a node than this node has.
 bool has_only_part_of_node();
 
+/// The lowest-numbered hardware thread of that CPU's core, or the CPU itself if Linux does not say.
+std::int64_t first_sibling_of(std::int64_t cpu);
+
 /// What a shell command prints, cut to a few lines. Empty if it fails.
 std::string printed_by(const std::string& command);
 

@@ -7,13 +7,13 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 #include <thread>
 
 #include "process/child.hpp"
+#include "process/system_arguments.hpp"
 #include "support/descriptor.hpp"
 #include "support/text.hpp"
 
@@ -48,9 +48,7 @@ bool attach(int stream, const std::filesystem::path& file, int flags) {
   sigprocmask(SIG_SETMASK, &signals, nullptr);
   for (const std::string& name : attempt.unset) unsetenv(name.c_str());
   for (const auto& [name, value] : attempt.variables) setenv(name.c_str(), value.c_str(), 1);
-  std::vector<char*> argv;
-  for (std::string& word : attempt.words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  std::vector<char*> argv = argv_of(attempt.words);
   constexpr int anew = O_WRONLY | O_CREAT | O_TRUNC;
   if (attach(STDERR_FILENO, attempt.errors, anew) && attach(STDOUT_FILENO, attempt.output, anew) &&
       attach(STDIN_FILENO, attempt.input, O_RDONLY) && chdir(attempt.folder.c_str()) == 0) {
@@ -63,7 +61,7 @@ bool attach(int stream, const std::filesystem::path& file, int flags) {
 
 }  // namespace
 
-Attempts::Attempts() : strangers_(own_children()) {
+Attempts::Attempts() : inherited_children_(own_children()) {
   sigemptyset(&awaited_);
   sigaddset(&awaited_, SIGCHLD);
   std::signal(SIGCHLD, SIG_DFL);
@@ -86,8 +84,7 @@ Attempts::~Attempts() {
 }
 
 void Attempts::pause(double seconds) const {
-  const timespec limit{.tv_sec = static_cast<time_t>(seconds),
-                       .tv_nsec = static_cast<long>(1e9 * std::fmod(seconds, 1))};
+  const timespec limit = timespec_of(seconds);
   const int signal = sigtimedwait(&awaited_, nullptr, &limit);
   if (signal <= 0 || signal == SIGCHLD) return;
   end_all();
@@ -102,7 +99,7 @@ void Attempts::end_all() const {
   std::map<pid_t, Clock::time_point> asked;
   for (const auto start = Clock::now(); Clock::now() - start < patience;) {
     std::set<pid_t> left = own_children();
-    std::erase_if(left, [&](pid_t child) { return strangers_.contains(child); });
+    std::erase_if(left, [&](pid_t child) { return inherited_children_.contains(child); });
     if (left.empty()) return;
     for (const pid_t child : left) {
       if (waitpid(child, nullptr, WNOHANG) != 0) continue;

@@ -43,7 +43,7 @@ class Attempts {
   void end_all() const;
 
   sigset_t awaited_{}, inherited_{};
-  std::set<pid_t> strangers_;  ///< Children that a shell left to this process.
+  std::set<pid_t> inherited_children_;  ///< Children that a shell left to this process.
 };
 
 }  // namespace gpugap

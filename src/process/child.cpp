@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <tuple>
+
+#include "process/system_arguments.hpp"
 
 namespace gpugap {
 namespace {
@@ -29,7 +30,7 @@ sigset_t only(int signal) {
 }
 
 /// So that the other end of a pipe sees the program close it.
-void let_go_of(int stream) {
+void redirect_to_null(int stream) {
   const int nothing = open("/dev/null", O_RDWR);
   if (nothing < 0 || nothing == stream) return;
   dup2(nothing, stream);
@@ -48,7 +49,7 @@ std::pair<std::int64_t, std::int64_t> bytes_moved() {
   constexpr timespec patience{.tv_sec = 0, .tv_nsec = 50'000'000};
   prctl(PR_SET_NAME, "signal-witness");
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (stream != socket) let_go_of(stream);
+    if (stream != socket) redirect_to_null(stream);
   }
   for (int signal = 0; recv(socket, &signal, sizeof signal, 0) == sizeof signal;) {
     const sigset_t asked = only(signal);
@@ -79,9 +80,7 @@ int Ending::imitate() const {
 
 Child::Child(const Names& command) {
   Names words = command;
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  std::vector<char*> argv = argv_of(words);
 
   sigfillset(&awaited_);
   for (const int stops_both : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&awaited_, stops_both);
@@ -109,7 +108,7 @@ Child::Child(const Names& command) {
   if (error != 0) throw StartError(command[0], error);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) {
     // With a stream closed from the start, its number belongs to a file of gpugap's.
-    if (fcntl(stream, F_GETFD) == 0) let_go_of(stream);
+    if (fcntl(stream, F_GETFD) == 0) redirect_to_null(stream);
   }
   start_witness();
 }
@@ -148,8 +147,7 @@ void Child::pass_on(const siginfo_t& signal) {
 }
 
 std::optional<Ending> Child::wait(double seconds) {
-  const timespec limit{.tv_sec = static_cast<time_t>(seconds),
-                       .tv_nsec = static_cast<long>(1e9 * std::fmod(seconds, 1))};
+  const timespec limit = timespec_of(seconds);
   siginfo_t signal{};
   if (sigtimedwait(&awaited_, &signal, &limit) > 0 && signal.si_signo != SIGCHLD) pass_on(signal);
   Ending ending{.told_to_stop = told_to_stop_};

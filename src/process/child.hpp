@@ -15,9 +15,9 @@ namespace gpugap {
 struct StartError : SystemError {
   StartError(const std::string& program, int cause)
       : SystemError("cannot start " + program + ": " + std::generic_category().message(cause)),
-        is_missing(cause == ENOENT) {}
+        exit_status(cause == ENOENT ? 127 : 126) {}
 
-  bool is_missing;
+  int exit_status;  ///< As a shell gives it.
 };
 
 struct Ending {

@@ -9,10 +9,16 @@
 
 namespace gpugap {
 
-std::optional<std::filesystem::path> find_program(const std::string& word) {
+std::vector<std::filesystem::path> program_candidates(const std::string& word) {
   const std::string folders = contains(word, "/") ? "" : environment("PATH");
-  for (const std::string_view folder : split(folders, ':')) {
-    std::filesystem::path path = std::filesystem::path(folder) / word;
+  std::vector<std::filesystem::path> paths;
+  for (const std::string_view folder : split(folders, ':'))
+    paths.push_back(std::filesystem::path(folder) / word);
+  return paths;
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& word) {
+  for (const std::filesystem::path& path : program_candidates(word)) {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0)
       return path;

@@ -3,8 +3,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gpugap {
+
+/// Where a shell would look for this word, in order.
+std::vector<std::filesystem::path> program_candidates(const std::string& word);
 
 /// The executable file that a shell would start for this word.
 std::optional<std::filesystem::path> find_program(const std::string& word);

@@ -44,8 +44,7 @@ class Job {
   void record_settings(Run& run, const Parameters& changes) const;
 
   Variant variant(const Parameters& changes) const;
-  /// The same as it is tried: shortened to `length`, and with its paths fit for a copy of the
-  /// folder.
+  /// The same for a trial: shortened to `length`, with its paths adapted to the scratch copy.
   Variant prepared(const Parameters& changes, Count length) const;
 
  private:

@@ -45,7 +45,7 @@ bool opens_an_error(const std::string& line) {
 }
 
 /// The program's own error stands ahead of its launcher's complaints.
-Names last_words_of(const Attempt& attempt) {
+Names failure_lines_of(const Attempt& attempt) {
   constexpr std::ptrdiff_t most = 4;
   Names ends;
   for (const fs::path& path : {attempt.output, attempt.errors}) {
@@ -60,7 +60,7 @@ Names last_words_of(const Attempt& attempt) {
 void record_failure(Run& run, const std::string& reason, const Attempt& attempt) {
   run.status = Status::failed;
   run.reason = reason;
-  if (const Names lines = last_words_of(attempt); !lines.empty())
+  if (const Names lines = failure_lines_of(attempt); !lines.empty())
     run.details.set(facts::last_lines, lines);
 }
 

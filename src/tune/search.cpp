@@ -17,18 +17,18 @@
 namespace gpugap::tune {
 namespace {
 
-constexpr std::int64_t usual_tries = 12;
-constexpr std::int64_t final_turns = 3;
-constexpr std::int64_t most_turns = 9;
+constexpr std::int64_t default_trials = 12;
+constexpr std::int64_t min_repeats = 3;
+constexpr std::int64_t max_repeats = 9;
 /// A smaller gain must show in a second run too, or noise would steer the search.
 constexpr double clear_gain = 1.25;
-/// Gains this small add up, and the final turns still decide whether their sum is real.
+/// Gains this small add up, and the final repeats still decide whether their sum is real.
 constexpr double least_gain = 1.02;
 
 double process_s(const Run& run) { return run.details.get(facts::process_s).value_or(0); }
 
 /// After this, a trial cannot win. Another layout may start as slowly as the original did.
-double patience_s(const Run& best, const Run& original) {
+double time_limit_s(const Run& best, const Run& original) {
   constexpr double slack_s = 5;
   return 1.5 * process_s(best) + original.setup_s.value_or(0) + slack_s;
 }
@@ -68,22 +68,22 @@ void take_samples(Run& run, const std::vector<double>& samples) {
   run.wall_s = median(samples);
 }
 
-void take_median_energy(Run& run, std::vector<RunDetails> turns) {
-  std::ranges::sort(turns, {}, [](const RunDetails& turn) { return turn.get(facts::energy_j); });
-  take_energy(run.details, turns[turns.size() / 2]);
+void take_median_energy(Run& run, std::vector<RunDetails> repeats) {
+  std::ranges::sort(repeats, {}, [](const RunDetails& each) { return each.get(facts::energy_j); });
+  take_energy(run.details, repeats[repeats.size() / 2]);
 }
 
 bool wins_each_time(const Run& best, const Run& original) {
   return std::ranges::max(best.samples_s) < std::ranges::min(original.samples_s);
 }
 
-/// On a busy machine, a few turns can scatter too widely to prove even a large gain.
-bool needs_a_turn(Run original, const std::vector<double>& as_written, Run best,
-                  const std::vector<double>& tuned) {
-  if (std::ssize(tuned) < final_turns) return true;
+/// On a busy machine, a few repeats can scatter too widely to prove even a large gain.
+bool needs_another_repeat(Run original, const std::vector<double>& as_written, Run best,
+                          const std::vector<double>& tuned) {
+  if (std::ssize(tuned) < min_repeats) return true;
   take_samples(original, as_written);
   take_samples(best, tuned);
-  return std::ssize(tuned) < most_turns && gains(best, original, clear_gain) &&
+  return std::ssize(tuned) < max_repeats && gains(best, original, clear_gain) &&
          wins_each_time(best, original) && !beats(best, original);
 }
 
@@ -91,7 +91,7 @@ bool needs_a_turn(Run original, const std::vector<double>& as_written, Run best,
 
 std::int64_t most_tries(const Job& job) {
   const std::int64_t listed = count_listed(job);
-  return job.request().most_tries.value_or(usual_tries + listed);
+  return job.request().most_tries.value_or(default_trials + listed);
 }
 
 Search::Search(Job& job, Runner& runner, Runs& runs, std::function<void()> save)
@@ -125,7 +125,7 @@ void Search::run_as_written(Count length, Names notes) {
 // For a program that tune does not know. This shows whether its result is reproducible, and its
 // trace gives the findings.
 void Search::run_again_as_written(Run& first, Names& notes) {
-  const double limit_s = 2 * patience_s(first, first);
+  const double limit_s = 2 * time_limit_s(first, first);
   Run second = first.routines.empty() ? runner_.trace(limit_s) : Run();
   if (!second.is_timed()) second = runner_.run({}, std::nullopt, limit_s);
   if (!second.is_timed()) give_up_on(second, job_.request());
@@ -144,10 +144,10 @@ void Search::run_again_as_written(Run& first, Names& notes) {
 }
 
 bool Search::has_time_to_try(const Run& best) const {
-  constexpr double most_for_the_turns = 0.4;
-  const double turns_s = final_turns * (process_s(runs_[0]) + process_s(best));
+  constexpr double max_share_for_repeats = 0.4;
+  const double repeats_s = min_repeats * (process_s(runs_[0]) + process_s(best));
   return runner_.seconds_left() >
-         process_s(best) + std::min(turns_s, most_for_the_turns * job_.request().budget_s);
+         process_s(best) + std::min(repeats_s, max_share_for_repeats * job_.request().budget_s);
 }
 
 // A remedy is offered once per round. One that lost on top of an earlier run is offered again,
@@ -192,7 +192,7 @@ Run Search::checked_run(const Parameters& changes, double limit_s) {
 // A whole command's first run pays for cold caches, and any trial would seem to gain on that.
 Run Search::measure_again(const Run& best) {
   if (best.details.has(facts::cut_to)) return best;
-  Run again = checked_run(changes_.at(best.id), 2 * patience_s(best, runs_[0]));
+  Run again = checked_run(changes_.at(best.id), 2 * time_limit_s(best, runs_[0]));
   if (!again.is_timed()) return best;
   std::vector<double> samples = best.samples_s;
   if (samples.empty()) samples.push_back(*best.wall_s);
@@ -208,7 +208,7 @@ Run Search::measure(const Run& named, const Run& best) {
   }
   is_out_of_time_ = !has_time_to_try(best);
   if (is_out_of_time_) return named;
-  const double limit_s = patience_s(best, runs_[0]);
+  const double limit_s = time_limit_s(best, runs_[0]);
   Run run = checked_run(named.parameters, limit_s);
   bool is_better = has_time_to_try(best) ? gains(run, best, clear_gain) : beats(run, best);
   if (!is_better && has_time_to_try(best) && gains(run, best, least_gain)) {
@@ -255,12 +255,12 @@ bool Search::confirm() {
   job_.request().say("rerunning the best trial and the original, alternating");
   std::vector<double> as_written;
   std::vector<double> tuned;
-  std::vector<RunDetails> written_turns;
-  std::vector<RunDetails> tuned_turns;
-  while (needs_a_turn(original, as_written, *best, tuned) &&
+  std::vector<RunDetails> written_details;
+  std::vector<RunDetails> tuned_details;
+  while (needs_another_repeat(original, as_written, *best, tuned) &&
          runner_.seconds_left() > process_s(original) + process_s(*best)) {
-    const Run first = checked_run({}, 2 * patience_s(original, original));
-    const Run second = checked_run(changes_.at(best->id), 2 * patience_s(*best, original));
+    const Run first = checked_run({}, 2 * time_limit_s(original, original));
+    const Run second = checked_run(changes_.at(best->id), 2 * time_limit_s(*best, original));
     if (!second.is_timed() && runner_.seconds_left() > 0) {
       // It worked only by chance, so the one before it is the best.
       best->remedy.kept = false;
@@ -278,14 +278,14 @@ bool Search::confirm() {
     }
     as_written.push_back(*first.wall_s);
     tuned.push_back(*second.wall_s);
-    written_turns.push_back(first.details);
-    tuned_turns.push_back(second.details);
+    written_details.push_back(first.details);
+    tuned_details.push_back(second.details);
   }
   if (tuned.size() < 2) return false;
   take_samples(original, as_written);
   take_samples(*best, tuned);
-  take_median_energy(original, written_turns);
-  take_median_energy(*best, tuned_turns);
+  take_median_energy(original, written_details);
+  take_median_energy(*best, tuned_details);
   original.details.set(facts::turns, std::ssize(tuned));
   if (beats(*best, original) && wins_each_time(*best, original)) return true;
   for (Run& run : runs_) run.remedy.kept = false;

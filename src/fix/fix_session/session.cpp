@@ -38,7 +38,7 @@ Names read_names(const std::string& text) {
 
 const char* reason_of(Outcome outcome) {
   switch (outcome) {
-    case Outcome::shared_out: return "for IPC or RDMA";
+    case Outcome::exported: return "for IPC or RDMA";
     case Outcome::capturing: return "during graph capture";
     case Outcome::peer_access: return "with peer access";
     case Outcome::several_contexts: return "with several contexts";
@@ -46,7 +46,7 @@ const char* reason_of(Outcome outcome) {
     case Outcome::context_ended: return "from a destroyed context";
     case Outcome::unknown_options: return "with unknown options";
     case Outcome::unknown_origin: return "created by untracked calls";
-    case Outcome::over_the_bound: return "over the cache limit";
+    case Outcome::over_the_limit: return "over the cache limit";
     case Outcome::short_of_memory: return "while memory was short";
     case Outcome::no_ledger: return "without a usable file in /dev/shm";
     case Outcome::other_memory: return "of managed or other memory";
@@ -74,17 +74,17 @@ std::string changes_of(Fix fix, std::int64_t changed, std::int64_t made_new) {
 }
 
 std::string account_of(Fix fix, Tally& tally) {
-  Names passed_on;
+  Names passed_through;
   for (auto at = static_cast<int>(Outcome::made_new) + 1; at < static_cast<int>(Outcome::count);
        ++at) {
     if (const std::int64_t calls = tally.of(fix, Outcome(at)); calls > 0)
-      passed_on.push_back(fmt::format("{} {}", calls, reason_of(Outcome(at))));
+      passed_through.push_back(fmt::format("{} {}", calls, reason_of(Outcome(at))));
   }
   const std::int64_t changed = tally.of(fix, Outcome::changed);
   const std::int64_t made_new = tally.of(fix, Outcome::made_new);
-  if (changed + made_new == 0 && passed_on.empty()) return "saw no call that it could change";
+  if (changed + made_new == 0 && passed_through.empty()) return "saw no call that it could change";
   return changes_of(fix, changed, made_new) +
-         (passed_on.empty() ? "" : "; passed through: " + join(passed_on, ", "));
+         (passed_through.empty() ? "" : "; passed through: " + join(passed_through, ", "));
 }
 
 Ending run_to_its_end(const Names& command) {
@@ -117,7 +117,7 @@ int run_fixed(const std::string& names, const Names& command,
     return ending.imitate();
   } catch (const StartError& error) {
     say(error.what());
-    return error.is_missing ? 127 : 126;
+    return error.exit_status;
   }
 }
 

@@ -6,8 +6,8 @@
 #include "fixer/fftw_bypass.hpp"
 #include "fixer/plan_request.hpp"
 
-// Keeps FFTW's plans. They are really destroyed only within the program's own calls of the planner,
-// so whatever lock it has around those covers that too.
+// Keeps FFTW's plans. They are really destroyed only within the program's own calls of the
+// planner, so whatever lock it has around those covers that too.
 namespace gpugap::fix::fftw_plans {
 namespace {
 
@@ -49,13 +49,14 @@ struct Plan {
 struct Plans {
   std::shared_mutex lock;
   std::unordered_map<Word, Plan> in_use;
-  Shelf<Plan> kept;
+  ReuseCache<Plan> kept;
   std::int64_t kept_points = 0;
 
   Plans() {
     // A reader-writer lock knows its writer by a thread id, which a child does not have.
-    pthread_atfork([] { lasting<Plans>().lock.lock(); }, [] { lasting<Plans>().lock.unlock(); },
-                   [] { new (&lasting<Plans>().lock) std::shared_mutex; });
+    pthread_atfork([] { never_destroyed<Plans>().lock.lock(); },
+                   [] { never_destroyed<Plans>().lock.unlock(); },
+                   [] { new (&never_destroyed<Plans>().lock) std::shared_mutex; });
   }
 };
 constinit std::atomic<int> moved_plans = 0;
@@ -93,7 +94,7 @@ Key key_of(const Call& call, const PlanRequest& request) {
 }
 
 Word reuse(const Key& key, const PlanRequest& request) {
-  Plans& plans = lasting<Plans>();
+  Plans& plans = never_destroyed<Plans>();
   const std::lock_guard lock(plans.lock);
   std::optional<Plan> plan = plans.kept.take(key, key);
   if (!plan) return 0;
@@ -120,14 +121,14 @@ void remember(Word handle, const Call& call, const PlanRequest& request) {
       call.sibling<void>(precision.alignment_of) == nullptr)
     return;
   interpose::keep_loaded(reinterpret_cast<void*>(plan.destroy));
-  Plans& plans = lasting<Plans>();
+  Plans& plans = never_destroyed<Plans>();
   const std::lock_guard lock(plans.lock);
   plans.in_use.insert_or_assign(handle, plan);
 }
 
 Word make(Call& call) {
   const PlanRequest request(call, is_fortran(call));
-  if (!request.is_readable) return pass_on(call, Fix::plans, Outcome::unknown_options);
+  if (!request.is_readable) return pass_through(call, Fix::plans, Outcome::unknown_options);
   // Until the loader has bound this call, it may yet choose another FFTW.
   const bool is_bound = call.binding->library() == call.binding->target;
   if (const Word handle = is_bound ? reuse(key_of(call, request), request) : 0; handle != 0) {
@@ -135,7 +136,7 @@ Word make(Call& call) {
     if (is_fortran(call)) *call.as<Word*>(0) = handle;
     return handle;
   }
-  const Word result = pass_on(call, Fix::plans, Outcome::made_new);
+  const Word result = pass_through(call, Fix::plans, Outcome::made_new);
   if (const Word handle = is_fortran(call) ? handle_in(call) : result; handle != 0)
     remember(handle, call, request);
   return result;
@@ -143,7 +144,7 @@ Word make(Call& call) {
 
 template <class Test>
 void destroy_kept(const Test& is_to_go) {
-  Plans& plans = lasting<Plans>();
+  Plans& plans = never_destroyed<Plans>();
   for (;;) {
     std::unique_lock lock(plans.lock);
     const std::optional<Plan> plan = plans.kept.take_oldest(is_to_go);
@@ -155,22 +156,23 @@ void destroy_kept(const Test& is_to_go) {
 }
 
 Word destroy(Call& call) {
-  if (handle_in(call) == 0) return call.pass_on();
-  Plans& plans = lasting<Plans>();
+  if (handle_in(call) == 0) return call.pass_through();
+  Plans& plans = never_destroyed<Plans>();
   std::unique_lock lock(plans.lock);
   if (const auto shared = plans.in_use.find(handle_in(call));
       shared != plans.in_use.end() && shared->second.further_owners > 0) {
     --shared->second.further_owners;
     lock.unlock();
-    return call.pass_on();
+    return call.pass_through();
   }
   const auto found = plans.in_use.extract(handle_in(call));
   if (found && found.mapped().has_moved()) --moved_plans;
   if (!found || found.mapped().key.empty() || found.mapped().points > most_points) {
     lock.unlock();
-    if (!found) return pass_on(call, Fix::plans, Outcome::unknown_origin);
-    return pass_on(call, Fix::plans,
-                   found.mapped().key.empty() ? Outcome::unknown_options : Outcome::over_the_bound);
+    if (!found) return pass_through(call, Fix::plans, Outcome::unknown_origin);
+    return pass_through(
+        call, Fix::plans,
+        found.mapped().key.empty() ? Outcome::unknown_options : Outcome::over_the_limit);
   }
   const Plan& plan = found.mapped();
   plans.kept.put(plan.key, plan);
@@ -186,23 +188,23 @@ Word destroy(Call& call) {
 /// A copy is the same plan, with one more owner. Fortran passes the original second.
 Word copy(Call& call) {
   {
-    Plans& plans = lasting<Plans>();
+    Plans& plans = never_destroyed<Plans>();
     const std::lock_guard lock(plans.lock);
     const auto found = plans.in_use.find(is_fortran(call) ? *call.as<Word*>(1) : call.words[0]);
     if (found != plans.in_use.end()) ++found->second.further_owners;
   }
-  return call.pass_on();
+  return call.pass_through();
 }
 
 Word execute(Call& call) {
-  if (moved_plans.load(std::memory_order_relaxed) == 0) return call.pass_on();
-  Plans& plans = lasting<Plans>();
+  if (moved_plans.load(std::memory_order_relaxed) == 0) return call.pass_through();
+  Plans& plans = never_destroyed<Plans>();
   std::shared_lock lock(plans.lock);
   const auto found = plans.in_use.find(handle_in(call));
   // It stays where it is, since no program destroys a plan that is running.
   const Plan* plan = found == plans.in_use.end() ? nullptr : &found->second;
   lock.unlock();
-  if (plan == nullptr || !plan->has_moved()) return call.pass_on();
+  if (plan == nullptr || !plan->has_moved()) return call.pass_through();
   plan->execute_on(plan->handle, plan->arrays.first, plan->arrays.second);
   return 0;
 }
@@ -212,18 +214,18 @@ Word start_afresh(Call& call) {
   const Precision* precision = &precision_of(call);
   destroy_kept([&](const Plan& plan) { return plan.precision == precision; });
   {
-    Plans& plans = lasting<Plans>();
+    Plans& plans = never_destroyed<Plans>();
     const std::lock_guard lock(plans.lock);
     for (auto& [handle, plan] : plans.in_use) {
       if (plan.precision == precision) plan.key.clear();
     }
   }
-  return call.pass_on();
+  return call.pass_through();
 }
 
 /// The first of these calls may clean up by itself.
 Word start_threads(Call& call) {
-  return precision_of(call).has_threads.exchange(true) ? call.pass_on() : start_afresh(call);
+  return precision_of(call).has_threads.exchange(true) ? call.pass_through() : start_afresh(call);
 }
 
 Word set_threads(Call& call) {

@@ -29,7 +29,7 @@ Word enter(AnyWord<Index>... word, double a, double b, double c, double d, doubl
            double g, double bound) {
   Call call{{word...}, {a, b, c, d, e, f, g}, std::bit_cast<const Binding*>(bound)};
   const Hook& hook = hook_of(call);
-  if (Inside::is_in(hook.library)) return call.pass_on();
+  if (Inside::is_in(hook.library)) return call.pass_through();
   const Inside inside(hook.library);
   return hook.take(call);
 }
@@ -76,7 +76,7 @@ const Request& request() {
 
 }  // namespace
 
-Word Call::pass_on() const { return call_target(*this, EachWord()); }
+Word Call::pass_through() const { return call_target(*this, EachWord()); }
 
 Inside::Inside(Library library) : outer_(libraries_entered) {
   libraries_entered |= bit_of(library);
@@ -113,9 +113,9 @@ void count(Fix fix, Outcome outcome) {
     tally->of(fix, outcome).fetch_add(1, std::memory_order_relaxed);
 }
 
-Word pass_on(const Call& call, Fix fix, Outcome why) {
+Word pass_through(const Call& call, Fix fix, Outcome why) {
   count(fix, why);
-  return call.pass_on();
+  return call.pass_through();
 }
 
 }  // namespace gpugap::fix

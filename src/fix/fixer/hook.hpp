@@ -26,9 +26,9 @@ struct Call {
     return reinterpret_cast<T>(words[i]);  // NOLINT(performance-no-int-to-ptr)
   }
   /// Makes the real call, with the words as they are now.
-  Word pass_on() const;
+  Word pass_through() const;
   /// The same, for a function that returns a status.
-  int status() const { return static_cast<int>(pass_on()); }
+  int status() const { return static_cast<int>(pass_through()); }
   /// Another function of the same library, or null.
   template <class Function>
   Function* sibling(Symbol& other) const {
@@ -75,11 +75,11 @@ void* hooked(const char* symbol, void* function);
 bool is_on(Fix fix);
 void count(Fix fix, Outcome outcome);
 /// Counts why, and makes the real call.
-Word pass_on(const Call& call, Fix fix, Outcome why);
+Word pass_through(const Call& call, Fix fix, Outcome why);
 
 /// For all that the fixes keep, since the program may call in while it exits.
 template <class T>
-T& lasting() {
+T& never_destroyed() {
   static T& made = *new T;
   return made;
 }

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "fixer/hook.hpp"
-#include "fixer/shelf.hpp"
+#include "fixer/reuse_cache.hpp"
 
 namespace gpugap::fix {
 

@@ -13,7 +13,7 @@ inline constexpr const char* tally_variable = "GPUGAP_FIX_TALLY";
 enum class Outcome : std::uint8_t {
   changed,
   made_new,
-  shared_out,
+  exported,
   capturing,
   peer_access,
   several_contexts,
@@ -21,7 +21,7 @@ enum class Outcome : std::uint8_t {
   context_ended,
   unknown_options,
   unknown_origin,
-  over_the_bound,
+  over_the_limit,
   short_of_memory,
   no_ledger,
   other_memory,

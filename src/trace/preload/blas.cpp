@@ -1,7 +1,7 @@
 #include <cstring>
 
+#include "preload/gemm.hpp"
 #include "preload/hook.hpp"
-#include "preload/product.hpp"
 
 // BLAS and LAPACK. A 64-bit integer is read by its low half, which holds any real size.
 namespace gpugap::preload {
@@ -11,19 +11,19 @@ char type_letter(const Arguments& call) { return std::strstr(call.symbol, "gemm"
 
 void describe_fortran_gemm(const Arguments& call, Shape& shape) {
   const auto transposed = [&](std::size_t i) { return (call.at<char>(i) | 0x20) != 'n'; };
-  Product product{call.at<int>(2), call.at<int>(3), call.at<int>(4), transposed(0), transposed(1)};
-  product.set_type(type_letter(call));
-  product.describe(shape);
+  Gemm gemm{call.at<int>(2), call.at<int>(3), call.at<int>(4), transposed(0), transposed(1)};
+  gemm.set_type(type_letter(call));
+  gemm.describe(shape);
 }
 
 void describe_c_gemm(const Arguments& call, Shape& shape) {
   constexpr int row_major = 101;
   constexpr int not_transposed = 111;
-  Product product{call.integer(3), call.integer(4), call.integer(5),
-                  call.integer(1) != not_transposed, call.integer(2) != not_transposed};
-  if (call.integer(0) == row_major) product.from_row_major();
-  product.set_type(type_letter(call));
-  product.describe(shape);
+  Gemm gemm{call.integer(3), call.integer(4), call.integer(5), call.integer(1) != not_transposed,
+            call.integer(2) != not_transposed};
+  if (call.integer(0) == row_major) gemm.from_row_major();
+  gemm.set_type(type_letter(call));
+  gemm.describe(shape);
 }
 
 template <std::size_t Position>

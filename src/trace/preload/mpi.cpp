@@ -1,5 +1,4 @@
 #include <numeric>
-#include <utility>
 
 #include "preload/hook.hpp"
 
@@ -54,9 +53,8 @@ class Message {
   std::int64_t ask(Symbol& function, std::size_t handle) const {
     int answer = 0;
     int error = 0;
-    const bool outer = std::exchange(self.in_tracer, true);
+    const OwnCalls own;
     call_.ask<int(Word, int*, int*)>(function, call_.words[handle], &answer, &error);
-    self.in_tracer = outer;
     return answer == -1 ? 1 : std::max(answer, 0);  // Some Fortran's true is -1.
   }
 

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "preload/hook.hpp"
 
 // NCCL's calls only queue their work, and those in a group leave even that to its end.
@@ -15,10 +13,9 @@ __thread Sends grouped __attribute__((tls_model("initial-exec"))){};
 std::int64_t ranks_of(const Arguments& call, std::size_t communicator) {
   static constinit Symbol count("ncclCommCount");
   int ranks = 0;
-  const bool outer = std::exchange(self.in_tracer, true);
+  const OwnCalls own;
   if (call.words[communicator] != 0)
     call.ask<int(Word, int*)>(count, call.words[communicator], &ranks);
-  self.in_tracer = outer;
   return ranks;
 }
 

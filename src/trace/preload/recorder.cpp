@@ -66,8 +66,7 @@ std::uint32_t reserve(std::uint32_t& used, std::size_t count, std::size_t size) 
 }
 
 std::uint32_t store_text(std::string_view text) {
-  constexpr std::size_t longest = 4000;
-  text = text.substr(0, longest);
+  text = text.substr(0, spool::max_name);
   const std::uint32_t at = reserve(region->text_used, text.size() + 1, spool::max_text);
   if (at != 0) text.copy(&region->text[at], text.size());
   return at;

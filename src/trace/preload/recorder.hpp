@@ -34,6 +34,18 @@ struct Thread {
 };
 extern __thread Thread self __attribute__((tls_model("initial-exec")));
 
+/// While it lives, this thread's library calls are the tracer's own, and are not recorded.
+class OwnCalls {
+ public:
+  OwnCalls() : outer_(self.in_tracer) { self.in_tracer = true; }
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
+  ~OwnCalls() { self.in_tracer = outer_; }
+
+ private:
+  bool outer_;
+};
+
 /// Maps the spool, if it is not mapped yet. Libraries may call before this one's constructor.
 void attach();
 bool claim_lane();

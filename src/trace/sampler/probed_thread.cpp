@@ -95,7 +95,7 @@ Sighting ProbedThread::sighting_of(const Stack& stack, Circumstances circumstanc
                             (!is_main() || std::ranges::none_of(stack, [](const Function* each) {
                               return each->in_program && each->code == Code::own;
                             }));
-  circumstances.reads_counters = region.settings.flops != 0 || region.settings.bytes != 0;
+  circumstances.reads_counters = region.settings.reads_counters();
   circumstances.before_first_launch = region.progress_of(rank).first_launch == 0;
   const auto leaves = std::span(stack).first(std::min<std::size_t>(stack.size(), 3));
   circumstances.on_pipe =
@@ -108,15 +108,14 @@ Sighting ProbedThread::sighting_of(const Stack& stack, Circumstances circumstanc
   if (open_row != 0 && open_row < spool::max_rows) {
     const spool::Row& row = region.rows[open_row];
     activity.call = {open_row, row.group, row.site != spool::Site::host};
-    constexpr std::uint32_t longest = 4000;
-    const char* name = &region.text[std::min(row.name, spool::max_text - longest)];
-    activity.routine.name = {name, strnlen(name, longest)};
+    const char* name = &region.text[std::min(row.name, spool::max_text - spool::max_name)];
+    activity.routine.name = {name, strnlen(name, spool::max_name)};
     if (activity.routine.name.starts_with("_Z"))
       activity.routine.name = source_name_of(activity.routine.name);
     // A library that sleeps in a call is waiting for its own threads, and so works.
     activity.waits = row.group == CallGroup::mpi || row.group == CallGroup::sync;
   }
-  return {std::move(activity), process_id_, is_main(), liveliness_};
+  return {std::move(activity), process_id_, is_main(), times_running_};
 }
 
 const Sighting& ProbedThread::sight(const Blocked& state, Context& context) {
@@ -168,7 +167,7 @@ ProbedThread::Ruling ProbedThread::check_against_scheduler(bool seen_running, do
 }
 
 ProbedThread::Answer ProbedThread::ask() {
-  ++liveliness_;
+  ++times_running_;
   times_blocked_ = 0;
   if (answer_ == nullptr) answer_ = std::make_shared<std::optional<Sighting>>();
   std::atomic_ref(probe_.wanted) = 1;

@@ -59,7 +59,7 @@ class ProbedThread {
   void note_blocked();
 
   bool is_main() const { return id_ == process_id_; }
-  double liveliness() const { return liveliness_; }
+  double times_running() const { return times_running_; }
 
   const std::uint32_t holder;
   const int rank;
@@ -82,7 +82,7 @@ class ProbedThread {
   Sighting last_blocked_;
   Answer answer_;
   Sighting last_;
-  double liveliness_ = 0;
+  double times_running_ = 0;
   int times_blocked_ = 0;
   std::uint32_t signals_ = 0;
   int looks_without_signal_ = 0;

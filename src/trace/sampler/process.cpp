@@ -1,6 +1,5 @@
 #include "sampler/process.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,15 +19,8 @@ std::string link_target(const std::string& path) {
 
 }  // namespace
 
-ProcFile::ProcFile(const std::string& path)
-    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
-
-ProcFile::~ProcFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 std::size_t ProcFile::read(std::uint64_t offset, void* to, std::size_t bytes) const {
-  return std::max<ssize_t>(pread(descriptor_, to, bytes, static_cast<off_t>(offset)), 0);
+  return std::max<ssize_t>(pread(descriptor_.get(), to, bytes, static_cast<off_t>(offset)), 0);
 }
 
 Process::Process(int id, Libraries& libraries)

@@ -4,22 +4,20 @@
 #include <memory>
 
 #include "sampler/library.hpp"
+#include "support/descriptor.hpp"
 
 namespace gpugap::sampler {
 
 /// An open file under /proc. Reading one that could not be opened gives nothing.
 class ProcFile {
  public:
-  explicit ProcFile(const std::string& path);
-  ProcFile(const ProcFile&) = delete;
-  ProcFile& operator=(const ProcFile&) = delete;
-  ~ProcFile();
+  explicit ProcFile(const std::string& path) : descriptor_(path, O_RDONLY) {}
 
   /// The number of bytes that it gave.
   std::size_t read(std::uint64_t offset, void* to, std::size_t bytes) const;
 
  private:
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 /// By path and inode.

@@ -18,7 +18,7 @@ auto claim_to_lead(const Sighting& thread) {
   const Activity& activity = thread.activity;
   const bool told = activity.call || activity.routine.group == CallGroup::io;
   return std::tuple(!is_helper(thread), told, activity.routine.group != CallGroup::other,
-                    thread.is_main, thread.liveliness);
+                    thread.is_main, thread.times_running);
 }
 
 /// With helpers, and the rest of OpenMP's teams, put under their main thread.

@@ -11,7 +11,7 @@ struct Sighting {
   Activity activity;
   int process = 0;
   bool is_main = false;
-  double liveliness = 0;  ///< How often it has been seen to run.
+  double times_running = 0;  ///< How often it has been seen to run.
 };
 
 /// Sums up one rank's samples. Times are seconds from the run's start.

@@ -33,7 +33,7 @@ double processor_seconds() {
 }
 
 /// So that a look is not put off until the program sleeps, or wakes with one of its timers.
-void ask_for_prompt_turns() {
+void request_prompt_scheduling() {
   prctl(PR_SET_TIMERSLACK, 1);
   struct {
     std::uint32_t size, policy;
@@ -41,11 +41,12 @@ void ask_for_prompt_turns() {
     std::int32_t nice;
     std::uint32_t priority;
     std::uint64_t slice_ns, deadline, period;
-  } wish{};
-  if (syscall(SYS_sched_getattr, 0, &wish, sizeof wish, 0) != 0 || wish.policy != SCHED_OTHER)
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+      attributes.policy != SCHED_OTHER)
     return;
-  wish.slice_ns = 100'000;
-  syscall(SYS_sched_setattr, 0, &wish, 0);
+  attributes.slice_ns = 100'000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ class Sampler::State {
  public:
   State(spool::Region& region, int program, RankKey own, std::uint64_t start_ns)
       : context_{region, start_ns}, program_(program), own_(own) {
-    ask_for_prompt_turns();
+    request_prompt_scheduling();
   }
 
   double look() {
@@ -217,7 +218,7 @@ class Sampler::State {
       if (state) thread->note_blocked();
     }
     std::ranges::sort(blocked, std::greater(),
-                      [](const auto& each) { return each.first->liveliness(); });
+                      [](const auto& each) { return each.first->times_running(); });
     blocked.resize(std::min(blocked.size(), most_blocked));
     for (const auto& [thread, state] : blocked) {
       look.blocked.push_back(thread->sight(state, context_));

@@ -22,6 +22,7 @@ inline constexpr std::uint32_t max_probes = 512;
 inline constexpr std::uint32_t max_spans = 1U << 17U;
 inline constexpr std::uint32_t max_rows = 1U << 18U;
 inline constexpr std::uint32_t max_text = 1U << 26U;
+inline constexpr std::uint32_t max_name = 4000;  ///< Of one string in the text.
 
 using Group = CallGroup;
 using Use = CallUse;
@@ -102,6 +103,8 @@ struct Settings {
   std::uint8_t flops;
   std::uint8_t bytes;
   std::array<char, 1024> kernels;  ///< A POSIX extended regular expression.
+
+  bool reads_counters() const { return flops != 0 || bytes != 0; }
 };
 
 /// Pages that are never touched take no memory.

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "process/child.hpp"
-#include "process/environment.hpp"
+#include "process/program.hpp"
 #include "results/facts.hpp"
 #include "results/results_store.hpp"
 #include "sampler/sampler.hpp"
@@ -59,9 +59,7 @@ Names files_of(const Names& command) {
     if (const auto equals = word.find('='); equals != std::string::npos)
       files.push_back(word.substr(equals + 1));
   }
-  const std::string folders = contains(command[0], "/") ? "" : environment("PATH");
-  for (const std::string_view folder : split(folders, ':'))
-    files.push_back(std::filesystem::path(folder) / command[0]);
+  for (const std::filesystem::path& path : program_candidates(command[0])) files.push_back(path);
   return files;
 }
 
@@ -270,7 +268,7 @@ int trace_program(const Request& request) {
     return ending.imitate();
   } catch (const StartError& error) {
     request.say(error.what());
-    return error.is_missing ? 127 : 126;
+    return error.exit_status;
   }
 }
 

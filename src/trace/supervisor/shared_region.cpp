@@ -61,7 +61,7 @@ spool::Snapshot SharedRegion::snapshot(bool open_calls) const {
                    region_->rows.begin() + used(region_->rows_used, spool::max_rows));
   copy.occupancies.assign(region_->occupancies.begin(),
                           region_->occupancies.begin() + std::ssize(copy.rows));
-  if (settings_.flops != 0 || settings_.bytes != 0) {
+  if (settings_.reads_counters()) {
     copy.warp_counters.assign(region_->warp_counters.begin(),
                               region_->warp_counters.begin() + std::ssize(copy.rows));
   }

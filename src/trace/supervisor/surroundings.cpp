@@ -8,6 +8,7 @@
 #include <fstream>
 #include <set>
 
+#include "process/allocation.hpp"
 #include "process/environment.hpp"
 #include "process/preloading.hpp"
 #include "spool/layout.hpp"
@@ -66,13 +67,7 @@ std::string launch_name(const LaunchedAs& rank) {
 std::map<std::string, std::string> describe_binding() {
   const std::string cpus = allowed_cpus();
   std::set<std::int64_t> cores;
-  for (const std::int64_t cpu : parse_cpu_list(cpus)) {
-    std::int64_t first_sibling = cpu;
-    std::ifstream(
-        fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >>
-        first_sibling;
-    cores.insert(first_sibling);
-  }
+  for (const std::int64_t cpu : parse_cpu_list(cpus)) cores.insert(first_sibling_of(cpu));
   return {{"host", host_name()},
           {"cpus", cpus},
           {"cores", fmt::format("{}", fmt::join(cores, ","))},

@@ -33,51 +33,51 @@ constinit std::atomic<int> threads_waiting = 0;
 
 template <class Test>
 void mark_ended(const Test& has_ended) {
-  Known& known = lasting<Known>();
+  Known& known = never_destroyed<Known>();
   const std::lock_guard lock(known.lock);
   std::erase_if(known.alive, [&](Context* each) { return each->has_ended = has_ended(*each); });
 }
 
 /// A primary context's handle stays valid when it ends.
-bool is_no_more(const Context& context) {
+bool was_destroyed(const Context& context) {
   unsigned long long id = 0;
   return !GPUGAP_DRIVER(cuCtxGetId, context.handle, &id) || id != context.id;
 }
 
 /// With a timeout, since the caller may be inside a library that the other thread waits for.
 std::unique_lock<std::recursive_timed_mutex> hold_endings() {
-  return {lasting<Known>().ending, std::chrono::seconds(10)};
+  return {never_destroyed<Known>().ending, std::chrono::seconds(10)};
 }
 
 Word create(Call& call) {
   const int status = static_cast<int>(retry_when_short(call));
   if (status != CUDA_SUCCESS) return status;
   look_up_driver_functions();  // Before the program has threads that might hold the loader's lock.
-  Known& known = lasting<Known>();
+  Known& known = never_destroyed<Known>();
   const std::lock_guard lock(known.lock);
   known.made.insert(*call.as<CUcontext*>(0));
   return status;
 }
 
 Word destroy(Call& call) {
-  if (is_forked) return call.pass_on();
+  if (is_forked) return call.pass_through();
   const auto held = hold_endings();
   const auto is_it = [&](const Context& each) { return each.handle == call.as<CUcontext>(0); };
   give_back(is_it);
   mark_ended(is_it);
   {
-    const std::lock_guard lock(lasting<Known>().lock);
-    lasting<Known>().made.erase(call.as<CUcontext>(0));
+    const std::lock_guard lock(never_destroyed<Known>().lock);
+    never_destroyed<Known>().made.erase(call.as<CUcontext>(0));
   }
-  return call.pass_on();
+  return call.pass_through();
 }
 
 /// Libraries retain and release at will, and only the last release ends the context.
 Word release(Call& call) {
-  if (is_forked || Inside::is_in(Library::cufft)) return call.pass_on();
+  if (is_forked || Inside::is_in(Library::cufft)) return call.pass_through();
   const auto held = hold_endings();
-  const Word result = call.pass_on();
-  mark_ended(is_no_more);
+  const Word result = call.pass_through();
+  mark_ended(was_destroyed);
   return result;
 }
 
@@ -88,7 +88,7 @@ Word reset(Call& call) {
 
 Word enable_peer_access(Call& call) {
   peers_have_access = true;
-  return call.pass_on();
+  return call.pass_through();
 }
 
 // Waiting for a context spoils a capture in it, though a real free in another thread would not.
@@ -109,7 +109,7 @@ Word end_capture(Call& call) {
            status != CU_STREAM_CAPTURE_STATUS_NONE;
   };
   const bool was_captured = captures > 0 && is_captured();
-  const Word result = call.pass_on();
+  const Word result = call.pass_through();
   if (was_captured && !is_captured()) --captures;
   return result;
 }
@@ -139,7 +139,7 @@ const Context* current_context() {
   if (is_forked || !GPUGAP_DRIVER(cuCtxGetCurrent, &handle) || handle == nullptr ||
       !GPUGAP_DRIVER(cuCtxGetId, handle, &id))
     return nullptr;
-  Known& known = lasting<Known>();
+  Known& known = never_destroyed<Known>();
   const std::lock_guard lock(known.lock);
   const auto found = std::ranges::find(known.alive, id, &Context::id);
   if (found != known.alive.end()) return *found;
@@ -158,25 +158,25 @@ const Context* current_context() {
 }
 
 bool has_several_contexts() {
-  const std::lock_guard lock(lasting<Known>().lock);
-  return lasting<Known>().made.size() > 1;
+  const std::lock_guard lock(never_destroyed<Known>().lock);
+  return never_destroyed<Known>().made.size() > 1;
 }
 
 bool has_peer_access() { return peers_have_access; }
 bool is_capturing() { return captures > 0; }
 
-Within::Within(const Context& context)
+ScopedContext::ScopedContext(const Context& context)
     : holds_(!context.has_ended && GPUGAP_DRIVER(cuCtxPushCurrent, context.handle)) {}
 
-Within::~Within() {
+ScopedContext::~ScopedContext() {
   CUcontext popped = nullptr;
   if (holds_) static_cast<void>(GPUGAP_DRIVER(cuCtxPopCurrent, &popped));
 }
 
 std::optional<Outcome> wait_for(const Context& context) {
   if (captures > 0) return Outcome::capturing;
-  const Within within(context);
-  if (!within.holds()) return Outcome::context_ended;
+  const ScopedContext current(context);
+  if (!current.holds()) return Outcome::context_ended;
   ++threads_waiting;
   std::optional<Outcome> obstacle;
   if (captures > 0) {

@@ -24,12 +24,12 @@ bool has_peer_access();
 bool is_capturing();
 
 /// Makes a context the current one, while it lives.
-class Within {
+class ScopedContext {
  public:
-  explicit Within(const Context& context);
-  Within(const Within&) = delete;
-  Within& operator=(const Within&) = delete;
-  ~Within();
+  explicit ScopedContext(const Context& context);
+  ScopedContext(const ScopedContext&) = delete;
+  ScopedContext& operator=(const ScopedContext&) = delete;
+  ~ScopedContext();
 
   bool holds() const { return holds_; }
 

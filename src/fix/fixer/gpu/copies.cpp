@@ -111,13 +111,13 @@ class Pipeline {
   }
 
   void work() {
-    const Within within(context_);
+    const ScopedContext current(context_);
     const auto own = buffers_.subspan(buffers_taken_.fetch_add(2), 2);
     std::optional<std::size_t> in_flight;
     for (std::size_t turn = 0;; ++turn) {
       const std::size_t offset = next_offset_.fetch_add(chunk_);
       const bool is_left = offset < copy_.bytes && !failed_;
-      const bool has_started = is_left && within.holds() && start(own[turn % 2], offset);
+      const bool has_started = is_left && current.holds() && start(own[turn % 2], offset);
       if ((in_flight && !finish(own[1 - turn % 2], *in_flight)) || is_left != has_started)
         failed_ = true;
       if (!has_started) return;
@@ -164,8 +164,8 @@ Outcome send(const Copy& copy, const Context& context) {
   // One thread is no quicker than the driver.
   const std::size_t threads = std::min({cores_allowed(), most_threads, copy.bytes / largest_chunk});
   if (threads < 2) return Outcome::one_core;
-  std::unique_lock table(lasting<Stagings>().lock);
-  Staging& staging = lasting<Stagings>().by_context[&context];
+  std::unique_lock table(never_destroyed<Stagings>().lock);
+  Staging& staging = never_destroyed<Stagings>().by_context[&context];
   table.unlock();
   const std::unique_lock own(staging.in_use, std::try_to_lock);
   if (!own) return Outcome::buffers_in_use;
@@ -182,20 +182,20 @@ Outcome send(const Copy& copy, const Context& context) {
 Word copy(Call& call) {
   const std::size_t bytes = call.words[2];
   const Context* context = bytes < least_copy_bytes ? nullptr : current_context();
-  if (context == nullptr) return call.pass_on();
+  if (context == nullptr) return call.pass_through();
   for (const char way : std::string_view(hook_of(call).arguments)) {
     const std::size_t host = way == 'd' ? 0 : 1;
     const Word device = call.words[1 - host];
     if (!is_pageable(call.words[host], bytes)) continue;
     if (!is_own_device_memory(device, bytes, *context))
-      return pass_on(call, Fix::copies, Outcome::other_memory);
+      return pass_through(call, Fix::copies, Outcome::other_memory);
     const Outcome outcome =
         send({call.as<std::byte*>(host), device, bytes, way == 'd', stream_of(call)}, *context);
     count(Fix::copies, outcome);
     // After a failure halfway, the real call does it all again, or gives the real error.
-    return outcome == Outcome::changed ? Word{CUDA_SUCCESS} : call.pass_on();
+    return outcome == Outcome::changed ? Word{CUDA_SUCCESS} : call.pass_through();
   }
-  return call.pass_on();
+  return call.pass_through();
 }
 
 constexpr Hook going(const char* name, const char* ways) {

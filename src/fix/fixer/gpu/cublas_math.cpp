@@ -20,20 +20,20 @@ template <cudaDataType Given, std::size_t Type = 0, std::size_t Sums = 0>
 Word multiply(Call& call) {
   const int type = Type == 0 ? int{Given} : call.integer(Type);
   const bool is_fp32 = type == CUDA_R_32F || type == CUDA_C_32F;
-  if (!is_fp32 && type != CUDA_R_16F && type != CUDA_R_16BF) return call.pass_on();
+  if (!is_fp32 && type != CUDA_R_16F && type != CUDA_R_16BF) return call.pass_through();
   auto* get_mode = call.sibling<int(Word, int*)>(mode_getter);
   auto* set_mode = call.sibling<int(Word, int)>(mode_setter);
   const std::lock_guard lock(lock_of(call.words[0]));
   int mode = 0;
   if (get_mode == nullptr || set_mode == nullptr || get_mode(call.words[0], &mode) != 0)
-    return call.pass_on();
+    return call.pass_through();
   const int flags = mode & CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
   const int math = mode - flags;
   const int sums = Sums == 0 ? int{CUBLAS_COMPUTE_32F} : call.integer(Sums);
   const bool has_pedantic_sums =
       sums == CUBLAS_COMPUTE_32F_PEDANTIC || sums == CUBLAS_COMPUTE_16F_PEDANTIC;
   const bool lacks_tf32 = is_fp32 && math == CUBLAS_DEFAULT_MATH && sums == CUBLAS_COMPUTE_32F;
-  if (!lacks_tf32 && !has_pedantic_sums && math != CUBLAS_PEDANTIC_MATH) return call.pass_on();
+  if (!lacks_tf32 && !has_pedantic_sums && math != CUBLAS_PEDANTIC_MATH) return call.pass_through();
 
   Call changed = call;
   if (has_pedantic_sums)
@@ -42,30 +42,30 @@ Word multiply(Call& call) {
   const bool is_done =
       set_mode(call.words[0], CUBLAS_TF32_TENSOR_OP_MATH | flags) == 0 && changed.status() == 0;
   set_mode(call.words[0], mode);
-  if (!is_done) return pass_on(call, Fix::tensor_cores, Outcome::refused);
+  if (!is_done) return pass_through(call, Fix::tensor_cores, Outcome::refused);
   count(Fix::tensor_cores, Outcome::changed);
   return CUBLAS_STATUS_SUCCESS;
 }
 
-constexpr Hook product(const char* name, Word (*take)(Call&) = multiply<CUDA_R_32F>) {
+constexpr Hook gemm_hook(const char* name, Word (*take)(Call&) = multiply<CUDA_R_32F>) {
   return {name, take, Library::tensors};
 }
 
-constexpr std::array hooks{product("cublasSgemm_v2"),
-                           product("cublasSgemmBatched"),
-                           product("cublasSgemmStridedBatched"),
-                           product("cublasCgemm_v2"),
-                           product("cublasCgemmBatched"),
-                           product("cublasCgemmStridedBatched"),
-                           product("cublasHgemm", multiply<CUDA_R_16F>),
-                           product("cublasHgemmBatched", multiply<CUDA_R_16F>),
-                           product("cublasHgemmStridedBatched", multiply<CUDA_R_16F>),
-                           product("cublasSgemmEx", multiply<CUDA_R_32F, 8>),
-                           product("cublasGemmEx", multiply<CUDA_R_32F, 8, 17>),
-                           product("cublasGemmBatchedEx", multiply<CUDA_R_32F, 8, 18>),
-                           product("cublasGemmStridedBatchedEx", multiply<CUDA_R_32F, 8, 21>)};
-constexpr Hook light = product("cublasLtMatmul", [](Call& call) {
-  return pass_on(call, Fix::tensor_cores, Outcome::other_interface);
+constexpr std::array hooks{gemm_hook("cublasSgemm_v2"),
+                           gemm_hook("cublasSgemmBatched"),
+                           gemm_hook("cublasSgemmStridedBatched"),
+                           gemm_hook("cublasCgemm_v2"),
+                           gemm_hook("cublasCgemmBatched"),
+                           gemm_hook("cublasCgemmStridedBatched"),
+                           gemm_hook("cublasHgemm", multiply<CUDA_R_16F>),
+                           gemm_hook("cublasHgemmBatched", multiply<CUDA_R_16F>),
+                           gemm_hook("cublasHgemmStridedBatched", multiply<CUDA_R_16F>),
+                           gemm_hook("cublasSgemmEx", multiply<CUDA_R_32F, 8>),
+                           gemm_hook("cublasGemmEx", multiply<CUDA_R_32F, 8, 17>),
+                           gemm_hook("cublasGemmBatchedEx", multiply<CUDA_R_32F, 8, 18>),
+                           gemm_hook("cublasGemmStridedBatchedEx", multiply<CUDA_R_32F, 8, 21>)};
+constexpr Hook lt_matmul = gemm_hook("cublasLtMatmul", [](Call& call) {
+  return pass_through(call, Fix::tensor_cores, Outcome::other_interface);
 });
 
 }  // namespace
@@ -73,7 +73,7 @@ constexpr Hook light = product("cublasLtMatmul", [](Call& call) {
 const Hook* hook_for(std::string_view symbol) {
   if (!symbol.starts_with("cublas") || !is_on(Fix::tensor_cores)) return nullptr;
   if (symbol.ends_with("_64")) symbol.remove_suffix(3);
-  return symbol == light.name ? &light : find_hook(hooks, symbol);
+  return symbol == lt_matmul.name ? &lt_matmul : find_hook(hooks, symbol);
 }
 
 }  // namespace gpugap::fix::cublas_math

@@ -79,17 +79,17 @@ constinit Symbol backward_filter("cudnnGetConvolutionBackwardFilterWorkspaceSize
 template <Symbol& Sizer, std::size_t Result = 11>
 Word convolve(Call& call) {
   WithTensorOps changed(call, 6);
-  if (!changed.is_needed) return call.pass_on();
+  if (!changed.is_needed) return call.pass_through();
   const auto& words = changed.call().words;
   auto* size_of = call.sibling<int(Word, Word, Word, Word, Word, Word, std::size_t*)>(Sizer);
   std::size_t bytes = 0;
   if (!changed.is_made || size_of == nullptr ||
       size_of(words[0], words[2], words[4], words[6], words[Result], words[7], &bytes) !=
           CUDNN_STATUS_SUCCESS)
-    return pass_on(call, Fix::tensor_cores, Outcome::refused);
-  if (bytes > words[9]) return pass_on(call, Fix::tensor_cores, Outcome::small_workspace);
+    return pass_through(call, Fix::tensor_cores, Outcome::refused);
+  if (bytes > words[9]) return pass_through(call, Fix::tensor_cores, Outcome::small_workspace);
   if (changed.call().status() != CUDNN_STATUS_SUCCESS)
-    return pass_on(call, Fix::tensor_cores, Outcome::refused);
+    return pass_through(call, Fix::tensor_cores, Outcome::refused);
   count(Fix::tensor_cores, Outcome::changed);
   return CUDNN_STATUS_SUCCESS;
 }
@@ -103,7 +103,7 @@ constexpr std::array hooks{
     Hook{"cudnnConvolutionBackwardData", convolve<backward_data>, Library::tensors},
     Hook{"cudnnConvolutionBackwardFilter", convolve<backward_filter>, Library::tensors},
     Hook{"cudnnBackendExecute",
-         [](Call& call) { return pass_on(call, Fix::tensor_cores, Outcome::other_interface); },
+         [](Call& call) { return pass_through(call, Fix::tensor_cores, Outcome::other_interface); },
          Library::tensors}};
 
 }  // namespace

@@ -50,7 +50,7 @@ struct Plans {
   std::mutex lock;
   /// cuFFT lets only one thread at a time use a plan.
   std::map<Handle, std::shared_ptr<Plan>> known;
-  Shelf<Made> kept;
+  ReuseCache<Made> kept;
 };
 
 Handle handle_of(const Call& call, cufftHandle number) {
@@ -59,36 +59,37 @@ Handle handle_of(const Call& call, cufftHandle number) {
 
 std::shared_ptr<Plan> find(const Call& call) {
   const Handle handle = handle_of(call, call.integer(0));
-  const std::lock_guard lock(lasting<Plans>().lock);
-  const auto found = lasting<Plans>().known.find(handle);
-  return found == lasting<Plans>().known.end() ? nullptr : found->second;
+  const std::lock_guard lock(never_destroyed<Plans>().lock);
+  const auto found = never_destroyed<Plans>().known.find(handle);
+  return found == never_destroyed<Plans>().known.end() ? nullptr : found->second;
 }
 
 std::shared_ptr<Plan> start_anew(const Handle& handle) {
-  const std::lock_guard lock(lasting<Plans>().lock);
-  return lasting<Plans>().known[handle] = std::make_shared<Plan>();
+  const std::lock_guard lock(never_destroyed<Plans>().lock);
+  return never_destroyed<Plans>().known[handle] = std::make_shared<Plan>();
 }
 
 /// Before it is destroyed: after that, another thread may have been given its number.
 void forget(const Handle& handle) {
-  const std::lock_guard lock(lasting<Plans>().lock);
-  lasting<Plans>().known.erase(handle);
+  const std::lock_guard lock(never_destroyed<Plans>().lock);
+  never_destroyed<Plans>().known.erase(handle);
 }
 
 void destroy_for_real(const Made& made) {
   forget(made.handle);
   const Inside inside(Library::cufft);
-  if (const Within within(*made.context); within.holds()) made.handle.first(made.handle.second);
+  if (const ScopedContext current(*made.context); current.holds())
+    made.handle.first(made.handle.second);
 }
 
 template <class Test>
 bool destroy_oldest(const Test& is_to_go) {
-  std::unique_lock lock(lasting<Plans>().lock);
-  const std::optional<Made> made = lasting<Plans>().kept.take_oldest(is_to_go);
+  std::unique_lock lock(never_destroyed<Plans>().lock);
+  const std::optional<Made> made = never_destroyed<Plans>().kept.take_oldest(is_to_go);
   if (!made) return false;
   lock.unlock();
   destroy_for_real(*made);
-  ledger::strike(memory_of(*made->context), made->footprint());
+  ledger::release(memory_of(*made->context), made->footprint());
   return true;
 }
 
@@ -118,11 +119,11 @@ Key key_of(const Call& call, const PlanRequest& request, const Context* context,
 std::optional<Made> reuse(const Call& call, const PlanRequest& request, const Plan& plan) {
   if (!request.is_readable || plan.why_not_kept || is_capturing()) return std::nullopt;
   const Key key = key_of(call, request, current_context(), plan);
-  std::unique_lock lock(lasting<Plans>().lock);
-  std::optional<Made> made = lasting<Plans>().kept.take(key, key);
+  std::unique_lock lock(never_destroyed<Plans>().lock);
+  std::optional<Made> made = never_destroyed<Plans>().kept.take(key, key);
   if (!made) return made;
   lock.unlock();
-  ledger::strike(memory_of(*made->context), made->footprint());
+  ledger::release(memory_of(*made->context), made->footprint());
   if (call.sibling<decltype(cufftSetStream)>(stream_symbol)(made->handle.second, plan.stream) !=
       CUFFT_SUCCESS) {
     destroy_for_real(*made);
@@ -152,7 +153,7 @@ void remember(const Call& call, const PlanRequest& request, const Handle& handle
 int end_loan(const Call& call, Plan& plan) {
   plan.why_not_kept = Outcome::unknown_options;
   if (!plan.loan) return CUFFT_SUCCESS;
-  const Within within(*plan.made->context);
+  const ScopedContext current(*plan.made->context);
   destroy_for_real(*std::exchange(plan.made, std::nullopt));
   int status = plan_for_real(plan.loan->again, *plan.loan);
   plan.loan.reset();
@@ -162,20 +163,20 @@ int end_loan(const Call& call, Plan& plan) {
   return status;
 }
 
-Word pass_on_unknown(Call& call) {
+Word pass_through_unknown(Call& call) {
   const auto plan = find(call);
   if (plan && plan->is_hidden) return CUFFT_INVALID_PLAN;
   const int status = plan ? end_loan(call, *plan) : 0;
-  return status == CUFFT_SUCCESS ? call.pass_on() : status;
+  return status == CUFFT_SUCCESS ? call.pass_through() : status;
 }
 
 /// Programs name their own functions like cuFFT's, and those call cuFFT in turn.
-Word pass_on_other(Call& call) {
+Word pass_through_other(Call& call) {
   if (Inside::is_in(Library::cufft) || !find(call) ||
       !interpose::is_defined_beside(call.binding->name.data(), call.sibling<void>(destroy_symbol)))
-    return call.pass_on();
+    return call.pass_through();
   const Inside inside(Library::cufft);
-  return pass_on_unknown(call);
+  return pass_through_unknown(call);
 }
 
 int pass_to_lender(Call call, const Plan& plan) {
@@ -191,7 +192,7 @@ Word create(Call& call) {
 
 Word create_and_make(Call& call) {
   auto* number = call.as<cufftHandle*>(0);
-  if (number == nullptr) return call.pass_on();
+  if (number == nullptr) return call.pass_through();
   const PlanRequest request(call);
   if (const auto made = reuse(call, request, Plan())) {
     start_anew(made->handle)->made = made;
@@ -207,7 +208,7 @@ Word create_and_make(Call& call) {
 
 Word make(Call& call) {
   const auto plan = find(call);
-  if (!plan || plan->made || plan->is_hidden) return pass_on_unknown(call);
+  if (!plan || plan->made || plan->is_hidden) return pass_through_unknown(call);
   PlanRequest request(call);
   plan->made = reuse(call, request, *plan);
   if (plan->made) {
@@ -224,7 +225,7 @@ Word make(Call& call) {
 
 Word set_auto_allocation(Call& call) {
   const auto plan = find(call);
-  if (!plan || plan->made || plan->is_hidden) return pass_on_unknown(call);
+  if (!plan || plan->made || plan->is_hidden) return pass_through_unknown(call);
   const int status = call.status();
   if (status == CUFFT_SUCCESS) plan->allocates = call.integer(1) != 0;
   return status;
@@ -232,7 +233,7 @@ Word set_auto_allocation(Call& call) {
 
 Word set_stream(Call& call) {
   const auto plan = find(call);
-  if (!plan || plan->is_hidden) return pass_on_unknown(call);
+  if (!plan || plan->is_hidden) return pass_through_unknown(call);
   const int status = call.status();
   if (status != CUFFT_SUCCESS) return status;
   plan->stream = call.as<cudaStream_t>(1);
@@ -242,7 +243,7 @@ Word set_stream(Call& call) {
 /// A plan that had a work area of its own frees that, and is then no longer like a fresh one.
 Word set_work_area(Call& call) {
   const auto plan = find(call);
-  if (!plan || !plan->made || plan->allocates) return pass_on_unknown(call);
+  if (!plan || !plan->made || plan->allocates) return pass_through_unknown(call);
   const int status = pass_to_lender(call, *plan);
   if (status == CUFFT_SUCCESS) plan->work_area = call.as<void*>(1);
   return status;
@@ -250,7 +251,7 @@ Word set_work_area(Call& call) {
 
 Word get_size(Call& call) {
   const auto plan = find(call);
-  return !plan || plan->is_hidden ? pass_on_unknown(call) : pass_to_lender(call, *plan);
+  return !plan || plan->is_hidden ? pass_through_unknown(call) : pass_to_lender(call, *plan);
 }
 
 Word execute(Call& call) {
@@ -258,20 +259,20 @@ Word execute(Call& call) {
   // A borrowed plan still has its last user's work area.
   const bool lacks_work_area = plan && plan->loan && !plan->allocates &&
                                plan->made->work_bytes > 0 && plan->work_area == nullptr;
-  return !plan || plan->is_hidden || lacks_work_area ? pass_on_unknown(call)
+  return !plan || plan->is_hidden || lacks_work_area ? pass_through_unknown(call)
                                                      : pass_to_lender(call, *plan);
 }
 
 std::optional<Outcome> keep(const Made& made) {
   const ledger::Memory memory = memory_of(*made.context);
-  if (made.footprint() > memory.bound) return Outcome::over_the_bound;
+  if (made.footprint() > memory.bound) return Outcome::over_the_limit;
   if (const auto obstacle = wait_for(*made.context)) return obstacle;
-  Plans& plans = lasting<Plans>();
+  Plans& plans = never_destroyed<Plans>();
   const auto is_alike = [&](const Made& old) {
     return old.context == made.context || old.context->has_ended;
   };
   while (const auto obstacle = start_keeping(memory, made.footprint())) {
-    if (obstacle != Outcome::over_the_bound || !destroy_oldest(is_alike)) return obstacle;
+    if (obstacle != Outcome::over_the_limit || !destroy_oldest(is_alike)) return obstacle;
   }
   start_anew(made.handle)->is_hidden = true;
   {
@@ -284,14 +285,14 @@ std::optional<Outcome> keep(const Made& made) {
 
 Word destroy(Call& call) {
   const auto plan = find(call);
-  if (!plan) return call.pass_on();
+  if (!plan) return call.pass_through();
   if (plan->is_hidden) return CUFFT_INVALID_PLAN;
   const auto obstacle = plan->why_not_kept || !plan->made ? plan->why_not_kept : keep(*plan->made);
   if (obstacle) count(Fix::plans, *obstacle);
   if (!obstacle && plan->made && !plan->loan) return CUFFT_SUCCESS;
   if (obstacle && plan->loan) destroy_for_real(*plan->made);
   forget(handle_of(call, call.integer(0)));
-  return call.pass_on();
+  return call.pass_through();
 }
 
 constexpr Hook known(const char* name, Word (*take)(Call&), const char* arguments = "") {
@@ -321,7 +322,7 @@ constexpr std::array hooks{known("cufftPlan1d", create_and_make, "-xix"),
                            known("cufftExecZ2D", execute),
                            known("cufftXtExec", execute),
                            known("cufftDestroy", destroy)};
-constexpr Hook any_other{"cufft", pass_on_other};
+constexpr Hook any_other{"cufft", pass_through_other};
 
 }  // namespace
 

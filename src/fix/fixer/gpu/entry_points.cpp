@@ -17,7 +17,7 @@ bool is_the_known_version(Call asking, const void* function) {
 }
 
 Word hand_out(Call& call) {
-  const Word result = call.pass_on();
+  const Word result = call.pass_through();
   if (static_cast<int>(result) != CUDA_SUCCESS) return result;
   void*& function = *call.as<void**>(1);
   const bool is_per_thread = (call.words[3] & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;

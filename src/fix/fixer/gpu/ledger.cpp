@@ -106,9 +106,9 @@ class Ledger {
 
 }  // namespace
 
-std::optional<Outcome> enter(const Memory& memory, std::size_t bytes) {
+std::optional<Outcome> reserve(const Memory& memory, std::size_t bytes) {
   constexpr std::int64_t pause_ms = 1000;
-  Ledger& ledger = lasting<Ledger>();
+  Ledger& ledger = never_destroyed<Ledger>();
   Entry* own = ledger.page == nullptr ? nullptr : ledger.own_entry(memory.id);
   if (own == nullptr) return Outcome::no_ledger;
   // First, so that of two processes at once, one sees the other.
@@ -119,30 +119,30 @@ std::optional<Outcome> enter(const Memory& memory, std::size_t bytes) {
     obstacle = Outcome::short_of_memory;
   } else if (ledger.sum(memory.id, false) > memory.bound &&
              ledger.sum(memory.id, true) > memory.bound) {
-    obstacle = Outcome::over_the_bound;
+    obstacle = Outcome::over_the_limit;
   }
   if (obstacle) own->bytes -= bytes;
   return obstacle;
 }
 
-void strike(const Memory& memory, std::size_t bytes) {
-  lasting<Ledger>().own_entry(memory.id)->bytes -= bytes;
+void release(const Memory& memory, std::size_t bytes) {
+  never_destroyed<Ledger>().own_entry(memory.id)->bytes -= bytes;
 }
 
 std::size_t kept_bytes(std::optional<std::uint64_t> memory) {
-  Ledger& ledger = lasting<Ledger>();
+  Ledger& ledger = never_destroyed<Ledger>();
   return ledger.page == nullptr ? 0 : ledger.sum(memory, true);
 }
 
 void declare_shortage() {
-  Page& page = *lasting<Ledger>().page;
+  Page& page = *never_destroyed<Ledger>().page;
   page.last_shortage_ms = now_ms();
   ++page.shortages;
   syscall(SYS_futex, &page.shortages, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
 }
 
 void wait_for_shortage() {
-  Ledger& ledger = lasting<Ledger>();
+  Ledger& ledger = never_destroyed<Ledger>();
   while (ledger.page->shortages == ledger.shortages_seen)
     syscall(SYS_futex, &ledger.page->shortages, FUTEX_WAIT, ledger.shortages_seen, nullptr, nullptr,
             0);

@@ -16,9 +16,9 @@ struct Memory {
   std::size_t bound;  ///< For all processes together.
 };
 
-/// Enters bytes as kept by this process, or says why they may not be.
-std::optional<Outcome> enter(const Memory& memory, std::size_t bytes);
-void strike(const Memory& memory, std::size_t bytes);
+/// Records bytes as kept by this process, or says why they may not be.
+std::optional<Outcome> reserve(const Memory& memory, std::size_t bytes);
+void release(const Memory& memory, std::size_t bytes);
 
 /// By all processes. Without an id, in all memories.
 std::size_t kept_bytes(std::optional<std::uint64_t> memory = std::nullopt);

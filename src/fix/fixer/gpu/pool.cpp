@@ -2,7 +2,7 @@
 
 #include "fixer/gpu/pointer.hpp"
 #include "fixer/gpu/shortage.hpp"
-#include "fixer/shelf.hpp"
+#include "fixer/reuse_cache.hpp"
 
 // Keeps freed blocks. A library may allocate or free unseen, so the driver's id of a block is
 // checked before anything is done with it.
@@ -19,7 +19,7 @@ struct Block {
   Word kind;
   const Context* context;
   unsigned long long buffer;
-  bool is_kept = false, is_shared_out = false;
+  bool is_kept = false, is_exported = false;
 
   bool is_pinned() const { return kind != on_device; }
   bool exists() const { return !context->has_ended && Pointer(address).buffer == buffer; }
@@ -44,7 +44,7 @@ struct Usage {
 struct Pool {
   std::mutex lock;
   std::map<Word, Block> blocks;
-  Shelf<Block> kept;
+  ReuseCache<Block> kept;
   std::map<std::uint64_t, Usage> usage;
 
   void hand_out(const Block& block) {
@@ -54,7 +54,7 @@ struct Pool {
     used.most_in_use = std::max(used.most_in_use, used.in_use);
   }
 
-  /// For a block that has been taken from the shelf.
+  /// For a block that has been taken from the cache.
   void forget(const Block& block) {
     usage[block.memory().id].kept -= block.footprint();
     if (const auto found = blocks.find(block.address);
@@ -65,33 +65,33 @@ struct Pool {
 
 template <class Test>
 bool free_oldest(const Test& is_to_go) {
-  Pool& pool = lasting<Pool>();
+  Pool& pool = never_destroyed<Pool>();
   std::unique_lock lock(pool.lock);
   const std::optional<Block> block = pool.kept.take_oldest(is_to_go);
   if (!block) return false;
   pool.forget(*block);
   lock.unlock();
-  if (const Within within(*block->context); within.holds() && block->exists()) {
+  if (const ScopedContext current(*block->context); current.holds() && block->exists()) {
     const RelaxedCapture relaxed;
     static_cast<void>(block->is_pinned()
                           ? GPUGAP_DRIVER(cuMemFreeHost, std::bit_cast<void*>(block->address))
                           : GPUGAP_DRIVER(cuMemFree, block->address));
   }
-  ledger::strike(block->memory(), block->footprint());
+  ledger::release(block->memory(), block->footprint());
   return true;
 }
 
 /// A little larger will do, since the sizes of lists often drift from step to step. But no block
 /// may take more memory than a fresh one would, since that cannot be given back.
 std::optional<Block> reuse(const Block& wanted) {
-  Pool& pool = lasting<Pool>();
+  Pool& pool = never_destroyed<Pool>();
   std::unique_lock lock(pool.lock);
   const std::size_t most = std::min(wanted.bytes + wanted.bytes / 64, wanted.footprint());
   const auto block = pool.kept.take(wanted.key(wanted.bytes), wanted.key(most));
   if (!block) return block;
   pool.forget(*block);
   lock.unlock();
-  ledger::strike(block->memory(), block->footprint());
+  ledger::release(block->memory(), block->footprint());
   return block->exists() ? block : std::nullopt;
 }
 
@@ -114,22 +114,22 @@ Word allocate(Call& call, Word kind) {
     // In a green context, the memory is another context's.
     if (made.buffer == 0 || made.context != context->handle) return CUDA_SUCCESS;
   }
-  const std::lock_guard lock(lasting<Pool>().lock);
-  lasting<Pool>().hand_out(block);
+  const std::lock_guard lock(never_destroyed<Pool>().lock);
+  never_destroyed<Pool>().hand_out(block);
   return CUDA_SUCCESS;
 }
 
 /// A real free would also wait for the other contexts that can reach the block.
 std::optional<Outcome> why_not_to_keep(const Block& block) {
-  if (block.is_shared_out) return Outcome::shared_out;
+  if (block.is_exported) return Outcome::exported;
   if (has_peer_access()) return Outcome::peer_access;
   if (block.is_pinned() && has_several_contexts()) return Outcome::several_contexts;
-  if (block.footprint() > block.memory().bound) return Outcome::over_the_bound;
+  if (block.footprint() > block.memory().bound) return Outcome::over_the_limit;
   return wait_for(*block.context);
 }
 
 std::optional<Outcome> keep(const Block& block) {
-  Pool& pool = lasting<Pool>();
+  Pool& pool = never_destroyed<Pool>();
   // Freeing another context's would wait for that one's work.
   const auto is_alike = [&](const Block& old) {
     return (old.context == block.context || old.context->has_ended) &&
@@ -142,9 +142,9 @@ std::optional<Outcome> keep(const Block& block) {
   };
   for (;;) {
     const auto obstacle =
-        is_full() ? Outcome::over_the_bound : start_keeping(block.memory(), block.footprint());
+        is_full() ? Outcome::over_the_limit : start_keeping(block.memory(), block.footprint());
     if (!obstacle) break;
-    if (obstacle != Outcome::over_the_bound || !free_oldest(is_alike)) return obstacle;
+    if (obstacle != Outcome::over_the_limit || !free_oldest(is_alike)) return obstacle;
   }
   const std::lock_guard lock(pool.lock);
   pool.kept.put(block.key(block.bytes), block);
@@ -154,7 +154,7 @@ std::optional<Outcome> keep(const Block& block) {
 }
 
 std::optional<Block> take_back(Word address, bool is_pinned) {
-  Pool& pool = lasting<Pool>();
+  Pool& pool = never_destroyed<Pool>();
   const std::lock_guard lock(pool.lock);
   const auto found = pool.blocks.find(address);
   if (found == pool.blocks.end() || found->second.is_pinned() != is_pinned) return std::nullopt;
@@ -166,27 +166,28 @@ std::optional<Block> take_back(Word address, bool is_pinned) {
 }
 
 Word release(Call& call, bool is_pinned) {
-  if (call.words[0] == 0) return call.pass_on();
+  if (call.words[0] == 0) return call.pass_through();
   const std::optional<Block> block = take_back(call.words[0], is_pinned);
-  if (block && block->context->has_ended) return pass_on(call, Fix::pool, Outcome::context_ended);
-  if (!block || !block->exists()) return pass_on(call, Fix::pool, Outcome::unknown_origin);
+  if (block && block->context->has_ended)
+    return pass_through(call, Fix::pool, Outcome::context_ended);
+  if (!block || !block->exists()) return pass_through(call, Fix::pool, Outcome::unknown_origin);
   if (block->is_kept) return CUDA_ERROR_INVALID_VALUE;  // Freed twice.
   std::optional<Outcome> obstacle = why_not_to_keep(*block);
   if (!obstacle) obstacle = keep(*block);
-  return obstacle ? pass_on(call, Fix::pool, *obstacle) : Word{CUDA_SUCCESS};
+  return obstacle ? pass_through(call, Fix::pool, *obstacle) : Word{CUDA_SUCCESS};
 }
 
 /// The address may lie inside its block.
 template <std::size_t Argument>
-Word share_out(Call& call) {
+Word mark_exported(Call& call) {
   {
-    Pool& pool = lasting<Pool>();
+    Pool& pool = never_destroyed<Pool>();
     const std::lock_guard lock(pool.lock);
     const Word start = Pointer(call.words[Argument]).start;
     if (const auto found = pool.blocks.find(start); found != pool.blocks.end())
-      found->second.is_shared_out = true;
+      found->second.is_exported = true;
   }
-  return call.pass_on();
+  return call.pass_through();
 }
 
 constexpr std::array hooks{
@@ -196,9 +197,9 @@ constexpr std::array hooks{
          [](Call& call) { return allocate(call, static_cast<unsigned>(call.integer(2))); }},
     Hook{"cuMemFree_v2", [](Call& call) { return release(call, false); }},
     Hook{"cuMemFreeHost", [](Call& call) { return release(call, true); }},
-    Hook{"cuIpcGetMemHandle", share_out<1>},
-    Hook{"cuMemGetHandleForAddressRange", share_out<1>},
-    Hook{"cuPointerSetAttribute", share_out<2>}};
+    Hook{"cuIpcGetMemHandle", mark_exported<1>},
+    Hook{"cuMemGetHandleForAddressRange", mark_exported<1>},
+    Hook{"cuPointerSetAttribute", mark_exported<2>}};
 
 }  // namespace
 

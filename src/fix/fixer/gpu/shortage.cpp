@@ -72,10 +72,10 @@ ledger::Memory pinned_memory() {
 }
 
 std::optional<Outcome> start_keeping(const ledger::Memory& memory, std::size_t bytes) {
-  if (const auto obstacle = ledger::enter(memory, bytes)) return obstacle;
+  if (const auto obstacle = ledger::reserve(memory, bytes)) return obstacle;
   static const bool is_listening = listen();
   if (is_listening) return std::nullopt;
-  ledger::strike(memory, bytes);
+  ledger::release(memory, bytes);
   return Outcome::no_ledger;
 }
 

@@ -9,7 +9,7 @@ namespace gpugap::fix {
 ledger::Memory memory_of(const Context& context);
 ledger::Memory pinned_memory();
 
-/// Enters bytes in the ledger, and sees to it that they are given back in a shortage.
+/// Reserves bytes in the ledger, and sees to it that they are given back in a shortage.
 std::optional<Outcome> start_keeping(const ledger::Memory& memory, std::size_t bytes);
 
 /// Makes the call, and if that is out of memory, again when all that is kept has been given back.

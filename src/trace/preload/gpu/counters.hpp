@@ -7,7 +7,7 @@ namespace gpugap::preload {
 
 enum class Counting : std::uint8_t { no, passing, yes };
 
-inline bool wants_counters() { return region->settings.flops != 0 || region->settings.bytes != 0; }
+inline bool wants_counters() { return region->settings.reads_counters(); }
 
 /// Before any work goes to the device. `row` is null for work that must not be read. Unless it
 /// returns `no`, end_counting() must follow the launch.

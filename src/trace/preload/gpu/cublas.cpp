@@ -1,19 +1,19 @@
 #include <cublasLt.h>
 
+#include "preload/gemm.hpp"
 #include "preload/hook.hpp"
-#include "preload/product.hpp"
 
 namespace gpugap::preload {
 namespace {
 
-void set_data_type(Product& product, int type) {
+void set_data_type(Gemm& gemm, int type) {
   switch (type) {
-    case CUDA_R_64F: return product.set_type('d');
-    case CUDA_C_64F: return product.set_type('z');
-    case CUDA_R_32F: return product.set_type('s');
-    case CUDA_C_32F: return product.set_type('c');
-    case CUDA_R_16F: return product.set_type('h');
-    case CUDA_R_16BF: product.precision = "bf16"; return;
+    case CUDA_R_64F: return gemm.set_type('d');
+    case CUDA_C_64F: return gemm.set_type('z');
+    case CUDA_R_32F: return gemm.set_type('s');
+    case CUDA_C_32F: return gemm.set_type('c');
+    case CUDA_R_16F: return gemm.set_type('h');
+    case CUDA_R_16BF: gemm.precision = "bf16"; return;
     default: return;
   }
 }
@@ -21,21 +21,21 @@ void set_data_type(Product& product, int type) {
 /// Where the arguments stand that differ between the calls. 0 is nowhere.
 template <std::size_t Type, std::size_t Batch, std::size_t StrideOfA>
 void describe_gemm(const Arguments& call, Shape& shape) {
-  Product product{call.integer(3), call.integer(4), call.integer(5), call.integer(1) != CUBLAS_OP_N,
-                  call.integer(2) != CUBLAS_OP_N};
-  Type == 0 ? product.set_type(call.symbol[std::size("cublas") - 1])
-            : set_data_type(product, call.integer(Type));
-  if (Batch != 0) product.batch = call.integer(Batch);
-  product.shared_a = StrideOfA != 0 && call.words[StrideOfA] == 0;
-  product.describe(shape);
+  Gemm gemm{call.integer(3), call.integer(4), call.integer(5), call.integer(1) != CUBLAS_OP_N,
+            call.integer(2) != CUBLAS_OP_N};
+  Type == 0 ? gemm.set_type(call.symbol[std::size("cublas") - 1])
+            : set_data_type(gemm, call.integer(Type));
+  if (Batch != 0) gemm.batch = call.integer(Batch);
+  gemm.shared_a = StrideOfA != 0 && call.words[StrideOfA] == 0;
+  gemm.describe(shape);
 }
 
 /// The interface without handles.
 void describe_legacy_gemm(const Arguments& call, Shape& shape) {
   const auto transposed = [&](std::size_t i) { return (call.integer(i) & 0xdf) != 'N'; };
-  Product product{call.integer(2), call.integer(3), call.integer(4), transposed(0), transposed(1)};
-  product.set_type(call.symbol[std::size("cublas") - 1]);
-  product.describe(shape);
+  Gemm gemm{call.integer(2), call.integer(3), call.integer(4), transposed(0), transposed(1)};
+  gemm.set_type(call.symbol[std::size("cublas") - 1]);
+  gemm.describe(shape);
 }
 
 struct Matrix {
@@ -78,7 +78,7 @@ void describe_matmul(const Arguments& call, Shape& shape) {
   const Matrix b(call, 6);
   const Matrix d(call, 11);
   const bool transpose_a = transposed(CUBLASLT_MATMUL_DESC_TRANSA);
-  Product product{
+  Gemm gemm{
       .m = d.rows,
       .n = d.columns,
       .k = transpose_a ? a.rows : a.columns,
@@ -86,9 +86,9 @@ void describe_matmul(const Arguments& call, Shape& shape) {
       .transpose_b = transposed(CUBLASLT_MATMUL_DESC_TRANSB) != (b.row_major() != d.row_major()),
       .batch = d.batch,
       .shared_a = (d.row_major() ? b : a).stride == 0};
-  if (d.row_major()) product.from_row_major();
-  set_data_type(product, a.type);
-  if (product.m > 0) product.describe(shape);
+  if (d.row_major()) gemm.from_row_major();
+  set_data_type(gemm, a.type);
+  if (gemm.m > 0) gemm.describe(shape);
 }
 
 constexpr Treatment plain{Family::cuda_library, Group::blas};

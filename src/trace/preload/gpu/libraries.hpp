@@ -19,18 +19,6 @@ void* cuda_function(const char* name);
 
 std::string name_of(CUptiResult result);
 
-/// While it lives, this thread's CUDA calls are the tracer's own, and are not recorded.
-class OwnCalls {
- public:
-  OwnCalls() : outer_(self.in_tracer) { self.in_tracer = true; }
-  OwnCalls(const OwnCalls&) = delete;
-  OwnCalls& operator=(const OwnCalls&) = delete;
-  ~OwnCalls() { self.in_tracer = outer_; }
-
- private:
-  bool outer_;
-};
-
 template <class Result, class... Parameters, class... Values>
 Result call_if_found(Result (*function)(Parameters...), Values... values) {
   constexpr int unknown_error = 999;  // In both libraries.

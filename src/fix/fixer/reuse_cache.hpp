@@ -13,7 +13,7 @@ using Key = std::vector<interpose::Word>;
 
 /// What is kept for reuse, by its key and by its age. Its owner has the lock.
 template <class Item>
-class Shelf {
+class ReuseCache {
  public:
   std::size_t size() const { return by_age_.size(); }
 

@@ -4,8 +4,8 @@
 
 namespace gpugap::preload {
 
-/// A matrix product, column-major as in BLAS.
-struct Product {
+/// A matrix multiplication, column-major as in BLAS.
+struct Gemm {
   std::int64_t m = 0;
   std::int64_t n = 0;
   std::int64_t k = 0;
