@@ -151,7 +151,7 @@ CodeAdvice on_shared_gpu(const Run& run) {
                 {launch(Layout::ranks, *run.gpus), launch(Layout::ranks_per_gpu, std::int64_t{1})});
   if (run.cores) {
     const std::int64_t threads = *run.cores / *run.gpus;
-    advice.add(fmt::format("Give them the cores: export OMP_NUM_THREADS={}.", threads),
+    advice.add(fmt::format("Give them all the cores: export OMP_NUM_THREADS={}.", threads),
                {launch(Layout::threads, threads)});
   }
   return {.advice = advice};

@@ -94,8 +94,7 @@ Advice smaller_boxes(const Run& run, std::int64_t wanted) {
   const Count side = box_side(run);
   if (!run.ranks || !(side > shortest_side) || count_boxes(run) >= wanted * *run.ranks) return {};
   return {
-      "Set {}, with an amr.blocking_factor no larger, so that there are more boxes to share "
-      "out.",
+      "Set {}, with an amr.blocking_factor no larger, so that there are more boxes to distribute.",
       {max_grid_size(*side / 2)}};
 }
 
@@ -129,7 +128,7 @@ Advice even_load(const Run& run) {
 Advice direct_exchange(const Run& run) {
   const auto is_on = run.details.get(facts::gpu_aware_mpi);
   if (run.details.has(facts::device_not_shown)) {
-    return {"If it ran on GPUs with a GPU-aware MPI, see that it has {}.", {gpu_aware(true)}};
+    return {"If it ran on GPUs with a GPU-aware MPI, check that it has {}.", {gpu_aware(true)}};
   }
   if (run.device != Device::gpu || is_on == true) return {};
   return {fmt::format("{} {{}}. It needs a GPU-aware MPI; with Cray's, also export "
@@ -143,12 +142,14 @@ Advice fewer_ranks(const Run& run) {
   const Count now = on_gpu ? run.gpus : run.ranks;
   if (now == 1) return {};
   if (!(now > 0)) {
-    return {"Use fewer ranks, so that each has more cells. That saves allocation, if not time.",
-            {fewer(Layout::ranks)}};
+    return {
+        "Use fewer ranks, so that each has more cells. That saves allocation, though it may not "
+        "save time.",
+        {fewer(Layout::ranks)}};
   }
   const std::int64_t half = *now / 2;
   Advice advice(fmt::format("Use {}{}, memory allowing, so that each has more cells. That saves "
-                            "allocation, if not time.",
+                            "allocation, though it may not save time.",
                             counted(half, "rank"), on_gpu ? " on " + counted(half, "GPU") : ""),
                 {launch(Layout::ranks, half)});
   return on_gpu ? advice.add("", {launch(Layout::gpus, half)}) : advice;
@@ -161,8 +162,10 @@ CodeAdvice on_exchange(const Run& run) {
   Names causes{describe_grid(run)};
   if (staged) causes.emplace_back("MPI's buffers are on the host: the log lists no Comms Arena.");
   if (is_asynchronous(run))
-    causes.emplace_back("These rows may also hold the wait for earlier kernels.");
-  if (is_uneven) causes.emplace_back("The work is uneven, and these rows hold the wait for it.");
+    causes.emplace_back("These rows may also include the wait for earlier kernels.");
+  if (is_uneven)
+    causes.emplace_back(
+        "The work is uneven, and these rows include the wait for the slowest rank.");
   std::erase(causes, "");
   const bool is_open = run.device == Device::gpu && !staged;
   // What the log shows to be amiss comes before what it leaves open.
@@ -246,9 +249,9 @@ void remark_on_output(const Run& run, Names& list) {
 Names remarks(const Run& run) {
   Names list;
   if (shares_gpus(run) && run.ranks && run.gpus) {
-    list.push_back(
-        fmt::format("has {} ranks on {}, which take turns; AMReX is made for one on each",
-                    *run.ranks, counted(*run.gpus, "GPU")));
+    list.push_back(fmt::format(
+        "has {} ranks on {}, which time-slice the GPUs; AMReX is designed for one rank per GPU",
+        *run.ranks, counted(*run.gpus, "GPU")));
   }
   if (const Count count = count_boxes(run); count && run.ranks > count) {
     list.push_back(

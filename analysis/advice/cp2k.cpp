@@ -23,9 +23,9 @@ CodeAdvice on_slow_timer(const Run& run, bool has_the_cores) {
   const bool is_grid = gpu_grid_share(run) > on_gpu / 2;
   const bool may_share = run.ranks != 1 && (!run.gpus || run.ranks > run.gpus);
   Names suspects{"a card that is weak in fp64"};
-  if (may_share) suspects.emplace_back("ranks that take turns on one card");
+  if (may_share) suspects.emplace_back("ranks that time-slice one card");
   if (is_grid) suspects.emplace_back("basis functions of high angular momentum");
-  std::string cause = "The suspects: " + join(suspects, "; ") + ".";
+  std::string cause = "Possible causes: " + join(suspects, "; ") + ".";
   if (is_grid && !run.details.has(grid_on_gpu) && !run.details.has(build_flags))
     cause += " The log does not name the grid's back end; the GPU is the default.";
 
@@ -34,7 +34,8 @@ CodeAdvice on_slow_timer(const Run& run, bool has_the_cores) {
   std::vector<Advice> remedies;
   if (has_the_cores) remedies.push_back(on_host);
   if (const Advice mps = start_mps(run); may_share && !mps.empty())
-    remedies.push_back(Advice("If ranks share a card, let them work on it together.").append(mps));
+    remedies.push_back(
+        Advice("If ranks share a card, let their kernels run concurrently.").append(mps));
   remedies.emplace_back("Use a card that is fast in fp64: graphics and inference cards are not.");
   if (!has_the_cores) remedies.push_back(on_host);
   return best_first(cause, remedies);
@@ -45,7 +46,7 @@ CodeAdvice on_small_calls(const Run& /*run*/) {
 }
 
 CodeAdvice on_startup(const Run& /*run*/) {
-  return {.advice = "It is paid once: judge by the time per step, or by a longer run."};
+  return {.advice = "It is a one-off cost: judge by the time per step, or by a longer run."};
 }
 
 /// CP2K is meant to run several ranks on a GPU.
@@ -71,9 +72,8 @@ Names remarks(const Run& run) {
   if (run.device == Device::gpu) {
     if (const double share = gpu_grid_share(run); share > 0.5) {
       list.push_back(
-          fmt::format("spends {:.0f}% of its time in the grid's GPU kernels, which is much. A run "
-                      "with \"BACKEND "
-                      "{}\" in &GLOBAL's &GRID shows whether the host is faster",
+          fmt::format("spends {:.0f}% of its time in the grid's GPU kernels, which is high. A run "
+                      "with \"BACKEND {}\" in &GLOBAL's &GRID shows whether the host is faster",
                       100 * std::min(share, 1.0), host_backend(run)));
     }
     return list;

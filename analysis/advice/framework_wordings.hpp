@@ -15,23 +15,23 @@ struct Wording {
 /// Where there is none, the rule's own stands, which is in CUDA's terms.
 inline constexpr std::array framework_wordings{
     Wording{Framework::cuda, "gpu_idle",
-            "Write that work as kernels, give it OpenMP threads, or run it beside the GPU's with "
+            "Write that work as kernels, give it OpenMP threads, or overlap it with GPU work using "
             "streams and cudaMemcpyAsync."},
     Wording{Framework::openacc, "gpu_idle",
             "Put those loops under \"acc parallel loop\", give them OpenMP threads, or let the GPU "
             "work meanwhile with async."},
     Wording{Framework::openacc, "host_device_traffic",
-            "Put an \"acc data\" region round the outer loop, mark the inner ones "
+            "Put an \"acc data\" region around the outer loop, mark the inner ones "
             "default(present), and use \"acc update\" only where the host needs a value."},
     Wording{Framework::openacc, "allocation_in_loop",
             "Create the arrays on the GPU once, with \"acc enter data create\" or a data region "
-            "round the outer loop."},
+            "around the outer loop."},
     Wording{
         Framework::openacc, "pageable_memory",
         "With NVHPC, build with -gpu=mem:separate:pinnedalloc (-gpu=pinned in older releases)."},
     Wording{Framework::openacc, "sync_bound",
             "Add async to the loops and wait only where the host needs a result. Keep reductions "
-            "in a data region, and test them only every so many steps."},
+            "in a data region, and test them only every few steps."},
     Wording{Framework::openacc, "launch_bound",
             "Join neighbouring loops in one parallel region, collapse loop nests, and add async."},
     Wording{Framework::openacc, "low_parallelism",
@@ -44,16 +44,16 @@ inline constexpr std::array framework_wordings{
             "Put those loops under \"omp target teams distribute parallel for\", give them host "
             "threads, or let the GPU work meanwhile with nowait."},
     Wording{Framework::openmp, "host_device_traffic",
-            "Put an \"omp target data\" region round the outer loop, and use \"omp target update\" "
-            "only where the host needs a value."},
+            "Put an \"omp target data\" region around the outer loop, and use \"omp target "
+            "update\" only where the host needs a value."},
     Wording{Framework::openmp, "allocation_in_loop",
-            "Map the arrays once, with \"omp target enter data\" or a data region round the outer "
+            "Map the arrays once, with \"omp target enter data\" or a data region around the outer "
             "loop."},
     Wording{Framework::openmp, "pageable_memory",
             "Allocate the host's arrays with omp_alloc, from an allocator with the pinned trait."},
-    Wording{Framework::openmp, "sync_bound",
-            "Add nowait and depend to the target regions, and test reductions only every so many "
-            "steps."},
+    Wording{
+        Framework::openmp, "sync_bound",
+        "Add nowait and depend to the target regions, and test reductions only every few steps."},
     Wording{Framework::openmp, "launch_bound",
             "Join neighbouring loops in one target region, collapse loop nests, and add nowait."},
     Wording{Framework::openmp, "low_parallelism",
@@ -94,7 +94,7 @@ inline constexpr std::array framework_wordings{
             "copy with non_blocking=True."},
     Wording{Framework::pytorch, "sync_bound",
             "Take .item(), .cpu(), printing, boolean masks and tests of a tensor's value out of "
-            "the loop. Accumulate in a tensor, and read it every so many steps."},
+            "the loop. Accumulate in a tensor, and read it every few steps."},
     Wording{Framework::pytorch, "launch_bound",
             "Use larger batches, replace Python loops by tensor operations, or wrap the step in "
             "torch.compile(mode=\"reduce-overhead\")."},
@@ -142,7 +142,7 @@ inline constexpr std::array framework_wordings{
             "Allocate the host's arrays with cupyx.empty_pinned."},
     Wording{Framework::cupy, "sync_bound",
             "Take float(), .item(), .get(), boolean masks and tests of an array's value out of the "
-            "loop, or do them only every so many steps."},
+            "loop, or do them only every few steps."},
     Wording{Framework::cupy, "launch_bound",
             "Replace Python loops by operations on whole arrays, or join the operations with "
             "cupy.fuse or an ElementwiseKernel."},
@@ -152,8 +152,8 @@ inline constexpr std::array framework_wordings{
     Wording{Framework::cupy, "small_calls copies",
             "Stack the pieces on the host, and move them with one cupy.asarray."},
     Wording{Framework::cupy, "jit_compilation",
-            "Make the kernel once, and pass what varies as an argument instead of writing it into "
-            "the source."},
+            "Make the kernel once, and pass varying values as arguments instead of writing them "
+            "into the source."},
     Wording{Framework::cupy, "planning_in_loop",
             "Make the plan once with cupyx.scipy.fft.get_fft_plan, or enlarge "
             "cupy.fft.config.get_plan_cache()."},
@@ -190,7 +190,7 @@ inline constexpr std::array framework_wordings{
             "Stack the pieces on the host, and move them with one jax.device_put."},
     Wording{Framework::jax, "jit_compilation",
             "Run with JAX_LOG_COMPILES=1 to see why. Pad the inputs to a few shapes, apply jax.jit "
-            "once, and do not mark what varies as static."},
+            "once, and do not mark varying arguments as static."},
     Wording{Framework::jax, "startup compiling",
             "Set JAX_COMPILATION_CACHE_DIR, replace long Python loops under jit by jax.lax.scan, "
             "or do more work in one run."},

@@ -43,7 +43,8 @@ Advice half_the_ranks(const Run& run) {
 Advice less_hardware(const Run& run) {
   constexpr double much_host_work = 0.2;
   if (run.device == Device::cpu)
-    return {"Use fewer cores, which saves allocation, if not time.", {fewer(Layout::ranks)}};
+    return {"Use fewer cores, which saves allocation, though it may not save time.",
+            {fewer(Layout::ranks)}};
   // Each GPU comes with cores, which the host's work would then lack.
   if (run.gpus == 1 || host_work_share(run) >= much_host_work) return {};
   if (!run.gpus)
@@ -117,7 +118,7 @@ CodeAdvice on_imbalance(const Run& run) {
       waits_for_pme(run) ? 1 / (1 - std::min(share_of(run, "Wait + Recv. PME F"), 0.9)) : 1);
   Advice otherwise = less_hardware(run);
   if (run.ranks <= few_ranks)
-    otherwise = {"Let every rank do both, with {}.", {flag("-npme", std::int64_t{0})}};
+    otherwise = {"Let every rank do both PP and PME, with {}.", {flag("-npme", std::int64_t{0})}};
   return best_first(load > 1 ? "The PP ranks wait for the PME ranks."
                              : "That is mdrun's own figure: the PME ranks wait for the PP ranks, "
                                "which are the bottleneck.",
@@ -148,15 +149,15 @@ CodeAdvice on_exchange(const Run& run) {
   if (run.device == Device::cpu) return best_first("", {half_the_ranks(run), less_hardware(run)});
   const Count best = best_ranks(run, gpu_has_pme(run));
   Advice fewer_ranks;
-  // Where PME is on the host, its ranks gain more by sharing it out than they lose in exchanging.
-  const bool shares_out_pme = share_of(run, "PME mesh") > share_of(run, "Comm. coord.") +
-                                                              share_of(run, "Wait + Comm. F") +
-                                                              share_of(run, "Wait GPU NB nonloc.");
-  if (best && best < run.ranks && !shares_out_pme)
+  // Where PME is on the host, its ranks gain more by distributing it than they lose in exchanging.
+  const bool distributes_pme = share_of(run, "PME mesh") > share_of(run, "Comm. coord.") +
+                                                               share_of(run, "Wait + Comm. F") +
+                                                               share_of(run, "Wait GPU NB nonloc.");
+  if (best && best < run.ranks && !distributes_pme)
     fewer_ranks = on_ranks(run, *best, gpu_has_pme(run));
   // With the update on the host, the coordinates are there anyway, and little is gained.
   const Advice directly = run.details.holds(update_on_gpu) ? exchange_directly(run) : Advice();
-  CodeAdvice told = best_first("On GPUs these rows also hold waits for kernels.",
+  CodeAdvice told = best_first("On GPUs these rows also include waits for kernels.",
                                {run.gpus == 1 ? fewer_ranks : directly,
                                 run.gpus == 1 ? directly : fewer_ranks, less_hardware(run)});
   for (const std::string& reason : run.details.get(against_direct_comm).value_or(Names()))
@@ -217,9 +218,10 @@ CodeAdvice on_unpinned(const Run& run) {
                 advice.add("Give mdrun {}. If jobs share the node, give each its own -pinoffset.",
                            {flag("-pin", "on")})};
   }
-  return {"It was asked to pin them and could not, as happens where a job has only part of a node.",
-          advice.add("Ask for the whole node, or let OpenMP bind them, with {} {}.",
-                     {variable("OMP_PROC_BIND", "close"), variable("OMP_PLACES", "cores")})};
+  return {
+      "mdrun was asked to pin them and could not, as happens where a job has only part of a node.",
+      advice.add("Ask for the whole node, or let OpenMP bind them, with {} {}.",
+                 {variable("OMP_PROC_BIND", "close"), variable("OMP_PLACES", "cores")})};
 }
 
 Names remarks(const Run& run) {
@@ -239,8 +241,9 @@ Names remarks(const Run& run) {
                     *row));
   }
   if (!more_ranks(run).empty()) {
-    list.push_back(fmt::format("has {} threads a rank, where several ranks do best with up to {}",
-                               *run.threads, most_useful_threads));
+    list.push_back(
+        fmt::format("has {} threads per rank; with several ranks, up to {} is usually best",
+                    *run.threads, most_useful_threads));
   }
   if (run.device == Device::gpu && !run.gpus && run.nodes && run.ranks > *run.nodes &&
       !run.details.has(is_one_of_several) && run.details.has(gpu_api)) {

@@ -59,9 +59,9 @@ Names remarks(const Run& run) {
                    "_LAUNCH_BLOCKING=1, which the log does not show. The total is right, but a "
                    "kernel's time may be in a later row, such as Comm or Modify");
   }
-  if (run.is_timed() && !run.gpus && run.ranks > 2 && would_crowd_a_gpu(run)) {
+  if (run.is_timed() && !run.gpus && run.ranks > 2 && would_oversubscribe_a_gpu(run)) {
     list.emplace_back(
-        "has too little work for its ranks if more than two share a GPU. Only the screen's output "
+        "has too little work for its ranks if more than two share a GPU. Only the screen output "
         "says how many do");
   }
   if (run.details.get(facts::gpu_aware_mpi) == false)

@@ -71,10 +71,10 @@ Advice more_ranks_per_gpu(const Run& run, Pools pools, std::string_view purpose)
   if (pools != Pools::as_they_are) wanted.pools = pools == Pools::one ? 1 : wanted.ranks;
   Advice advice(run.details.get(has_mpi) == false ? "Build with MPI." : "");
   advice.append(advise_division(wanted, run, purpose));
-  advice.add(
-      fmt::format("That is {} ranks per GPU{}.", each, run.gpus ? "" : ", if each had its own"));
+  advice.add(fmt::format("That is {} ranks per GPU{}.", each,
+                         run.gpus ? "" : ", if each rank now has its own GPU"));
   if (run.gpus) advice.add("", {launch(Layout::ranks_per_gpu, each)});
-  if (wanted.ranks > now->ranks * now->threads) advice.add("Ask for a core for each.");
+  if (wanted.ranks > now->ranks * now->threads) advice.add("Ask for a core for each rank.");
   return advice.append(start_mps(run));
 }
 
@@ -171,12 +171,12 @@ CodeAdvice on_startup(const Run& run) {
       kernel->seconds() > start->seconds().value_or(0) / 2) {
     return {fmt::format("{} of it is vdW_kernel, a table that is built once.",
                         format_seconds(*kernel->seconds())),
-            {"More ranks share out the table. It is paid once, so judge a layout by its time per "
-             "iteration.",
+            {"More ranks build the table faster. It is a one-off cost, so judge a layout by its "
+             "time per iteration.",
              {more(Layout::ranks)}}};
   }
   return {run.device == Device::gpu ? "That is likely the first calls of the GPU libraries." : "",
-          "It is paid once: judge by the time per iteration, or by a longer run."};
+          "It is a one-off cost: judge by the time per iteration, or by a longer run."};
 }
 
 CodeAdvice on_layout(const Run& run) {
@@ -233,7 +233,7 @@ CodeAdvice on_exchange(const Run& run) {
   // The log tells of it from 7.0 on.
   if (run.device == Device::gpu && !run.version.empty() && release_of(run) >= 700 &&
       !run.details.has(facts::gpu_aware_mpi))
-    code.otherwise.emplace_back("Build with GPU-aware MPI, of which the log shows none.");
+    code.otherwise.emplace_back("Build with GPU-aware MPI: the log shows none.");
   code.symptom_of = {"slow_layout"};
   return code;
 }
@@ -262,8 +262,7 @@ std::string remark_on_shared_gpus(const Run& run) {
 std::string remark_on_functional(const Run& run) {
   if (run.device != Device::cpu || !has_nonlocal_functional(run)) return "";
   return "has a nonlocal vdW functional, which has no GPU code up to QE 7.5. On a GPU node that "
-         "part "
-         "of v_of_rho would stay on the host, with far fewer ranks to share it";
+         "part of v_of_rho would stay on the host, with far fewer ranks to share it";
 }
 
 Advice hint_at_pools(const Run& run) {

@@ -100,7 +100,7 @@ Advice raise_kpar(const Run& run) {
 Advice raise_ncore(const Run& run) {
   const Count ncore = larger_ncore(run);
   if (!ncore) return {};
-  return {"Put {} into the INCAR, and take out any NPAR, so that fewer groups exchange bands.",
+  return {"Put {} into the INCAR, and remove any NPAR, so that fewer groups exchange bands.",
           {input_key("NCORE", *ncore)}};
 }
 
@@ -134,7 +134,7 @@ Advice use_fewer_gpus(const Run& run) {
 }
 
 CodeAdvice on_exchange(const Run& run) {
-  std::string cause = "The m_ routines are MPI calls, and also hold the waiting for other ranks.";
+  std::string cause = "The m_ routines are MPI calls, and also include waiting for other ranks.";
   if (const Count gpus = surplus_gpus(run)) {
     cause += fmt::format(" With {}, the system is too small for {} GPUs{}.",
                          counted(*run.parameters.get(keys::atoms), "atom"), *gpus,
@@ -153,10 +153,9 @@ CodeAdvice on_small_calls(const Run& run) {
 CodeAdvice on_slow_solver(const Run& run) {
   const bool may_share = !run.gpus || run.ranks > run.gpus;
   CodeAdvice advice = best_first(
-      fmt::format(
-          "These timers also hold their MPI. The suspects are a card that is weak in fp64{} "
-          "and too few bands in a call.",
-          may_share ? ", ranks that take turns on one card," : ""),
+      fmt::format("These timers include their MPI time. Possible causes are a card that is weak in "
+                  "fp64{} and too few bands in a call.",
+                  may_share ? ", ranks that time-slice one card," : ""),
       {raise_kpar(run), raise_nsim(run),
        "See with nvidia-smi -L which card this is: VASP needs one that is fast in fp64."});
   advice.symptom_of = {"exchange_bound"};
@@ -243,8 +242,7 @@ void remark_on_gpus(const Run& run, Names& list) {
   if (seen == 1 && per_node > 1) {
     list.push_back(
         fmt::format("has {} ranks on a node, which each see 1 GPU. If it is the same one, they "
-                    "take turns on it: "
-                    "run one rank per GPU",
+                    "time-slice it: run one rank per GPU",
                     per_node));
   }
 }

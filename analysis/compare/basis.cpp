@@ -18,10 +18,11 @@ Count steps_of(const Run& run) {
 /// How many more calls the other run makes, as far as its length explains them. The layout sets the
 /// counts of an exchange.
 std::optional<double> growth(const Routine& routine, const Run& other, double factor) {
-  const Routine* twin = other.routine(routine.key());
-  if (twin == nullptr || !(twin->calls > 0 && routine.calls > 0) || routine.kind == Kind::exchange)
+  const Routine* counterpart = other.routine(routine.key());
+  if (counterpart == nullptr || !(counterpart->calls > 0 && routine.calls > 0) ||
+      routine.kind == Kind::exchange)
     return std::nullopt;
-  return std::clamp(static_cast<double>(*twin->calls) / static_cast<double>(*routine.calls),
+  return std::clamp(static_cast<double>(*counterpart->calls) / static_cast<double>(*routine.calls),
                     std::min(factor, 1.0), std::max(factor, 1.0));
 }
 

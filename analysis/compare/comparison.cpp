@@ -76,7 +76,7 @@ void check_baseline_name(const Runs& runs, const std::string& wanted) {
       std::ranges::find_if(runs, [&](const Run& run) { return answers_to(run, wanted); });
   if (unusable != runs.end()) {
     throw InputError(fmt::format(
-        "--baseline {}: that run cannot be one: {}", wanted,
+        "--baseline {}: that run cannot be the baseline: {}", wanted,
         unusable->is_remedy() ? "it is a remedy"
                               : (unusable->is_timed() ? "it made no steps" : unusable->reason)));
   }
@@ -91,14 +91,15 @@ void warn_of_breakdown(const Run& run, Names& warnings) {
     warnings.push_back(fmt::format(
         "The routines of {} add up to {}, more than its {}: {}", run.id, format_seconds(rows),
         format_seconds(*run.wall_s),
-        run.breakdown_s ? "they were timed in a further pass, which timers or noise lengthened."
-                        : "some of its timers overlap, or the table is from another run."));
+        run.breakdown_s
+            ? "they were timed in a separate pass, which timer overhead or noise made longer."
+            : "some of its timers overlap, or the table is from another run."));
   }
   if (run.resolution_s >= 60.0)
     warnings.push_back(fmt::format("The total of {} is in whole minutes.", run.id));
   if (std::ranges::any_of(run.routines, [](const Routine& r) { return !r.wall_s && r.cpu_s; })) {
-    warnings.push_back(
-        fmt::format("{} lacks wall times for some routines; their CPU times stand in.", run.id));
+    warnings.push_back(fmt::format(
+        "{} lacks wall times for some routines; their CPU times are used instead.", run.id));
   }
 }
 
@@ -132,9 +133,8 @@ void warn_of_lengths(Comparison& result) {
         "scaled to {}{}.",
         counted(lengths->candidate_steps, lengths->name), lengths->baseline_steps,
         format_seconds(*base.wall_s), format_seconds(*result.scaled_baseline().wall_s),
-        base.details.has(facts::step_spans)
-            ? ", an estimate that leaves what is done only once as it is"
-            : ""));
+        base.details.has(facts::step_spans) ? ", an estimate that does not scale one-off work"
+                                            : ""));
   } else if (base.program == candidate.program &&
              base.parameters.get(keys::steps).has_value() !=
                  candidate.parameters.get(keys::steps).has_value()) {
@@ -158,8 +158,9 @@ void compare_totals(Comparison& result) {
   if (std::abs(gap) > result.noise_s) result.outcome = gap < 0 ? Outcome::faster : Outcome::slower;
   if (result.outcome != Outcome::tie && is_second_launch(baseline, candidate)) {
     result.warnings.emplace_back(
-        "The two are one case in one layout, so the difference comes from the machine, its other "
-        "load, the binding or the software. If you changed none of these, launch both again.");
+        "Both are the same case with the same layout, so the difference comes from the machine, "
+        "its other load, the binding or the software. If you changed none of these, launch both "
+        "again.");
   }
   result.attribution = attribute(baseline, candidate);
 
@@ -188,8 +189,7 @@ void compare_iterations(Comparison& result) {
       result.warnings.push_back(fmt::format("{} has no final total{}.", run->id,
                                             run->reason.empty() ? "" : ": " + run->reason));
     } else if (run->details.holds(facts::time_is_partial)) {
-      result.warnings.push_back(run->id +
-                                " has no total time, but only that of its calls of CUDA.");
+      result.warnings.push_back(run->id + " has no total time, only the time of its CUDA calls.");
     }
   }
   const auto& base = result.baseline->iterations_s;

@@ -23,7 +23,7 @@ bool launches_set_the_pace(const Run& run) {
          spread(run.samples_s) > steady_scatter * *run.wall_s;
 }
 
-/// Plans, allocations and new pages can take twice as long, and all else that the host paces a
+/// Plans, allocations and page faults can take twice as long, and all else that the host paces a
 /// quarter longer.
 double drift_of(const Run& run) {
   const double scale = *run.wall_s / run.breakdown_s.value_or(*run.wall_s);

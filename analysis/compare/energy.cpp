@@ -29,7 +29,8 @@ std::string obstacle_in(const Comparison& result) {
     if (run->details.has(facts::cut_to))
       return "that of " + run->id + " includes its start-up, and its time does not";
   }
-  if (host_parts_of(base) != host_parts_of(candidate)) return "the two count different parts";
+  if (host_parts_of(base) != host_parts_of(candidate))
+    return "the two measure different components";
   if (!result.ratio || result.matched == false || result.per_step)
     return "the two did different work";
   return "";

@@ -77,18 +77,18 @@ void match_work(const Run& baseline, const Run& candidate, Match& result) {
   }
   if (baseline.answer && candidate.answer && !answers_agree(*baseline.answer, *candidate.answer)) {
     differences.push_back(
-        fmt::format("answer {:.13g} against {:.13g}", *candidate.answer, *baseline.answer));
+        fmt::format("result {:.13g} against {:.13g}", *candidate.answer, *baseline.answer));
   }
   if (!differences.empty()) {
     result.matched = false;
     result.warnings.push_back(
-        "The two did different work, so the ratio is no verdict on the hardware: " +
+        "The two did different work, so the ratio says nothing about the hardware: " +
         join(differences, "; ") + ".");
   } else if (work_is_identified(baseline, candidate)) {
     result.matched = true;
   } else {
     result.warnings.emplace_back(
-        "Without both headers, it cannot be checked that the two did the same work.");
+        "Without both logs' headers, it cannot be checked that the two did the same work.");
   }
 }
 

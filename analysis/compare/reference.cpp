@@ -36,13 +36,14 @@ std::vector<const Run*> reference_runs(const Runs& runs, const std::string& file
 }
 
 std::vector<Comparison> compare_with(const std::vector<const Run*>& reference, const Runs& runs) {
-  std::map<Names, const Run*> twins;
-  for (const Run* run : reference) twins.emplace(identity_of(*run), run);
+  std::map<Names, const Run*> counterparts;
+  for (const Run* run : reference) counterparts.emplace(identity_of(*run), run);
   std::vector<Comparison> comparisons;
   for (const Run& run : runs) {
-    const auto twin = is_timed_variant(run) ? twins.find(identity_of(run)) : twins.end();
-    if (twin != twins.end() && twin->second != &run)
-      comparisons.push_back(compare(*twin->second, run));
+    const auto counterpart =
+        is_timed_variant(run) ? counterparts.find(identity_of(run)) : counterparts.end();
+    if (counterpart != counterparts.end() && counterpart->second != &run)
+      comparisons.push_back(compare(*counterpart->second, run));
   }
   return comparisons;
 }

@@ -1,6 +1,7 @@
 #include "findings/diagnose.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "compare/attribution.hpp"
@@ -53,7 +54,7 @@ void advise_cpu_nodes(const Subject& subject, std::vector<Finding>& findings) {
     return;
   first.advice = Advice(
                      "Use CPU nodes for this job if you can: no remedy here would make the GPU run "
-                     "win. If it must stay on GPUs, what follows makes the loss smaller.")
+                     "win. If it must stay on GPUs, the following reduces the loss.")
                      .append(first.advice);
 }
 
@@ -73,12 +74,19 @@ void name_gains(const Subject& subject, const Run& run, const Run& baseline,
     if (names.size() < most_named && *row.lost_s < *gains[0].lost_s / 10)
       names.push_back(fmt::format("{} ({})", row.name, format_seconds(-*row.lost_s)));
   }
+  // A gain in "other" alone may be only noise, or the overhead of a case's timers.
+  const auto timers_s = [](const Run& each) {
+    return std::abs(*each.wall_s - each.breakdown_s.value_or(*each.wall_s));
+  };
+  const bool is_only_other = gap_s > 0 && names.size() == 1 && gains[0].is_remainder;
+  const double noise_s =
+      is_only_other ? noise_between(baseline, run) + timers_s(run) + timers_s(baseline) : 0;
   for (Candidate& each : candidates) {
     Finding& finding = each.finding;
-    // What a try saved need not be a loss against the baseline.
+    // What a trial saved need not be a loss against the baseline.
     if (!finding.lost_s || each.was_tried) continue;
     finding.lost_s = std::clamp(most_s, 0.0, *finding.lost_s);
-    if (finding.lost_s > clearly * std::max(gap_s, 0.0) && !names.empty()) {
+    if (finding.lost_s > clearly * std::max(gap_s, 0.0) + noise_s && !names.empty()) {
       finding.evidence += fmt::format(
           " {} gains in {}.",
           gap_s > 0 ? "That loss exceeds the gap, since the run" : "The run makes up for it by its",
@@ -151,7 +159,7 @@ Finding from_symptom(const Rule& rule, const Subject& subject, const Symptom& sy
 }  // namespace
 
 std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& all,
-                              const Advisor& advisor, const Twins& twins) {
+                              const Advisor& advisor, const RelatedLogs& logs) {
   if (!run.is_timed()) return {};
   // A baseline that did other work says nothing about this run's routines.
   const bool usable = baseline != nullptr && have_like_totals(*baseline, run) &&
@@ -168,13 +176,13 @@ std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& a
     if (!symptom || (symptom->is_paid_once && run.details.has(facts::cut_to))) continue;
     const CodeAdvice code = advice_on(advisor, rule, *symptom, *own);
     if (code.is_expected) continue;
-    const Weighed weighed = weigh(remedies_for(rule, *symptom, code), run, twins, advisor);
+    const Weighed weighed = weigh(remedies_for(rule, *symptom, code), run, logs, advisor);
     // With no remedy left, it is worth telling only as the cause of a loss.
     if (weighed.advice.empty() && !subject.is_behind()) continue;
     const auto tried = measured.extract(rule.id);
     Candidate& added = candidates.emplace_back(Candidate{
         from_symptom(rule, subject, *symptom, code, weighed, tried ? &tried.mapped() : nullptr)});
-    // The savings of tries add up, so no other finding holds them.
+    // The savings of trials add up, so no other finding holds them.
     added.was_tried = tried && tried.mapped().after != nullptr;
     if (added.was_tried) continue;
     added.follows = code.follows;
@@ -183,13 +191,13 @@ std::vector<Finding> diagnose(const Run& run, const Run* baseline, const Runs& a
     added.goes_with = symptom->goes_with;
     added.is_paid_once = symptom->is_paid_once;
   }
-  for (const auto& [id, tries] : measured) {
-    if (tries.after == nullptr) continue;
+  for (const auto& [id, trials] : measured) {
+    if (trials.after == nullptr) continue;
     const Rule* rule = find_rule(id);
-    if (const Proof proof = rule == nullptr ? saves_a_real_share(tries) : rule->prove(tries);
+    if (const Proof proof = rule == nullptr ? saves_a_real_share(trials) : rule->prove(trials);
         proof.holds)
       candidates.push_back(
-          {.finding = from_measurement(id, subject, tries, proof), .was_tried = true});
+          {.finding = from_measurement(id, subject, trials, proof), .was_tried = true});
   }
   if (usable && !candidates.empty()) name_gains(subject, run, *scaled, candidates);
   std::vector<Finding> findings = ranked(subject, std::move(candidates));

@@ -67,7 +67,7 @@ std::string Explanation::remedy() const {
     add_new_sentences(text, fix->advice.text());
   const Finding::Fix& first = chief().remedy;
   if (remedies[0] != &first && first.basis != Basis::measured && !sets_the_ranks(first.advice))
-    return text + " No log has tried this: " + first.advice.text();
+    return text + " Not tested by any of these logs: " + first.advice.text();
   add_new_sentences(text, remedies[0]->otherwise);
   return text;
 }
@@ -81,8 +81,8 @@ Settings Explanation::settings() const {
 std::string Explanation::saving() const {
   const auto remedies = remedies_in(findings);
   const Finding::Fix* best = *std::ranges::max_element(remedies, {}, &Finding::Fix::saves_s);
-  const std::string caveat = best->alters_answer ? " It alters the answer." : "";
-  if (!best->saves_s) return "Not known without a try." + caveat;
+  const std::string caveat = best->alters_answer ? " It alters the result." : "";
+  if (!best->saves_s) return "Not known without a trial." + caveat;
   const std::string saved = format_seconds(*best->saves_s);
   return best->basis == Basis::measured
              ? fmt::format("Measured: saves {}.{}", saved, caveat)

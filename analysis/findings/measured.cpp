@@ -12,7 +12,7 @@
 namespace gpugap {
 namespace {
 
-/// All that sets a try apart from its variant, the steps below it included.
+/// All that sets a trial apart from its variant, the steps below it included.
 Settings settings_of(const Run& tried, const Run& variant) {
   Settings settings;
   for (const auto& [key, value] : tried.parameters) {
@@ -47,7 +47,7 @@ void drop_detours(std::map<std::string, Measured>& by_finding, const Run& varian
 }
 
 bool helped(const Run& tried, const Run& before) {
-  // tune has run its doubtful tries again, and keeps none that alters the answer.
+  // tune has run its doubtful trials again, and keeps none that alters the result.
   if (!is_tuned(tried) || tried.remedy.alters_answer) return beats(tried, before);
   return tried.remedy.kept && tried.is_timed() && before.is_timed();
 }

@@ -7,7 +7,7 @@
 
 namespace gpugap {
 
-/// What the tries for one finding showed. Kept tries build on one another, so their savings add.
+/// What the trials for one finding showed. Kept trials build on one another, so their savings add.
 struct Measured {
   const Run* before = nullptr;
   const Run* after = nullptr;  ///< Null if none helped.
@@ -19,15 +19,17 @@ struct Measured {
 /// By finding id.
 std::map<std::string, Measured> measured_remedies(const Run& run, const Runs& all);
 
-/// A try must have helped.
+/// A trial must have helped.
 Finding::Fix measured_fix(const Measured& measured, const Run& variant);
 
 inline constexpr Limit least_gain{
-    0.15, Unit::share, "the least saving by a measured remedy that is evidence by itself"};
+    0.15, Unit::share,
+    "minimum measured saving for a trial of the remedy to be evidence by itself"};
 inline constexpr Limit least_known_gain{
-    0.05, Unit::share, "the least measured saving, where the cause is also known in another way"};
+    0.05, Unit::share,
+    "minimum measured saving for a trial of the remedy, if other evidence points to the cause"};
 
-/// Whether a try that helped is evidence enough for its finding.
+/// Whether a trial that helped is evidence enough for its finding.
 struct Proof {
   bool holds = false;
   std::string also;  ///< Further evidence. May be empty.

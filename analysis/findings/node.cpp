@@ -39,7 +39,7 @@ RankSet Node::ranks_where(bool (*holds)(const RankView&)) const {
   return found;
 }
 
-RankSet Node::ranks_on_crowded_cores() const {
+RankSet Node::ranks_on_oversubscribed_cores() const {
   constexpr double rounding = 1e-3;
   return ranks_on_cores(*this, [](const CoreUse& use) { return use.threads > 1 + rounding; });
 }

@@ -17,7 +17,7 @@ struct Node {
   RankSet ranks_where(bool (*holds)(const RankView&)) const;
 
   /// Those on a core that has more than one thread, if each rank's spread evenly over its cores.
-  RankSet ranks_on_crowded_cores() const;
+  RankSet ranks_on_oversubscribed_cores() const;
   RankSet ranks_on_shared_cores() const;
 
   /// By the UUID of each GPU that is taken.

@@ -55,15 +55,15 @@ Finding::Fix tried_fix(const Advice& offer, const Symptom& symptom, const Measur
                        Finding::Fix in_the_source) {
   const Setting fix = offer.settings().front();
   if (measured.after == nullptr) {
-    in_the_source.advice.add("A try with " + setting::in_words(fix.name, fix.value) +
+    in_the_source.advice.add("A trial with " + setting::in_words(fix.name, fix.value) +
                              " was not kept.");
     return in_the_source;
   }
   const Names lines = measured.after->details.get(facts::launch_lines).value_or(Names{""});
   const Names functions = symptom.routine->details.get(facts::routine::callers).value_or(Names());
   Advice advice;
-  advice.add_part({"Today, '" + lines.back() + "' gives the saving.", {fix}})
-      .add(fmt::format("For good, change the source{}.",
+  advice.add_part({"For now, '" + lines.back() + "' gives the saving.", {fix}})
+      .add(fmt::format("For a permanent fix, change the source{}.",
                        functions.empty() ? "" : ", in " + functions[0]))
       .append(in_the_source.advice);
   return {.advice = advice,

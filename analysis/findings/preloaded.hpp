@@ -2,7 +2,7 @@
 
 #include "findings/rule.hpp"
 
-// Findings that `gpugap fix` can mend without a change to the program.
+// Findings that `gpugap fix` can fix without a change to the program.
 namespace gpugap {
 
 /// The fix that sees the calls of this symptom. Empty if there is none.

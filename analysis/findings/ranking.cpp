@@ -25,8 +25,8 @@ bool holds_most_of(const Subject& subject, const Finding& cause, const Finding& 
           cause.lost_s >= half_of(effect.lost_s));
 }
 
-/// A longer run repays its start, but only loses more by such a cause.
-void drop_repayable(const Subject& subject, Candidates& all) {
+/// A longer run amortises its start-up, but not a recurring cause, so that one is reported.
+void drop_amortisable(const Subject& subject, Candidates& all) {
   double lasting_s = 0;
   for (const Candidate& each : all) {
     if (!each.is_paid_once) lasting_s = std::max(lasting_s, each.finding.time_s.value_or(0));
@@ -63,7 +63,7 @@ void add_explained_by(const std::string& id, const Candidates& all, std::vector<
 }  // namespace
 
 std::vector<Finding> ranked(const Subject& subject, std::vector<Candidate> candidates) {
-  drop_repayable(subject, candidates);
+  drop_amortisable(subject, candidates);
   std::ranges::stable_sort(candidates, std::greater(), [&](const Candidate& each) {
     const Seconds& lost_s = each.finding.lost_s;
     const bool is_real = subject.is_behind() && subject.matters(lost_s.value_or(0));

@@ -6,9 +6,11 @@
 namespace gpugap {
 
 inline constexpr Limit lasting_work_s{
-    0.5, Unit::seconds, "the least time of a cause that a longer run would not repay"};
+    0.5, Unit::seconds,
+    "minimum time of a recurring cause that is reported instead of the start-up"};
 inline constexpr Limit lasting_share{0.1, Unit::share,
-                                     "its least time, as a share of what is paid once"};
+                                     "minimum time of a recurring cause that is reported instead "
+                                     "of the start-up, as a share of the one-off costs"};
 
 /// A finding, with those that could explain it, as a Symptom names them.
 struct Candidate {

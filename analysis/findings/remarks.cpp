@@ -23,7 +23,7 @@ Names remarks_on(const Run& run, const Advisor& advisor) {
   for (const std::string& caveat : run.details.get(facts::caveats).value_or(Names()))
     remarks.push_back(caveat);
   if (!run.passed_over.empty()) {
-    remarks.push_back("holds what this gpugap does not know, which is passed over: " +
+    remarks.push_back("has data that this version of gpugap does not know, and ignores: " +
                       join(run.passed_over, ", "));
   }
   if (const auto cure = run.details.get(facts::device_not_shown);
@@ -40,7 +40,7 @@ Names remarks_on(const Run& run, const Advisor& advisor) {
   }
   if (run.details.has(facts::collectives_per_pass) && run.gpus > 0 && run.ranks > run.gpus)
     remarks.emplace_back(
-        "has ranks that share a GPU, so it says little of an exchange between GPUs");
+        "has ranks that share a GPU, so it says little about an exchange between GPUs");
   if (lost_cpu_time(run)) {
     remarks.push_back(fmt::format(
         "waited for a core during {:.0f}% of its time, since other processes ran on its "

@@ -36,7 +36,7 @@ struct Rule {
   const char* id;
   const char* title;
   const char* meaning;
-  const char* remedy;     ///< What usually mends it.
+  const char* remedy;     ///< What usually fixes it.
   const char* detection;  ///< In words. The figures are the thresholds'.
   std::vector<ListedThreshold> thresholds;
 

@@ -36,13 +36,13 @@ double Subject::seconds(const Routines& routines) const {
 }
 
 const Routine* Subject::in_baseline(const Routine& routine) const {
-  const Routine* twin = baseline == nullptr ? nullptr : baseline->routine(routine.key());
-  return twin != nullptr && twin->seconds() ? twin : nullptr;
+  const Routine* counterpart = baseline == nullptr ? nullptr : baseline->routine(routine.key());
+  return counterpart != nullptr && counterpart->seconds() ? counterpart : nullptr;
 }
 
 Seconds Subject::loss(const Routine& routine) const {
-  const Routine* twin = in_baseline(routine);
-  if (twin == nullptr || !routine.seconds()) return std::nullopt;
+  const Routine* counterpart = in_baseline(routine);
+  if (counterpart == nullptr || !routine.seconds()) return std::nullopt;
   double work = 1;
   if (routine.kind != Kind::setup && iterations_differ(*baseline, run) &&
       baseline->details.get(facts::iterations).value() > 0) {
@@ -50,7 +50,7 @@ Seconds Subject::loss(const Routine& routine) const {
            static_cast<double>(baseline->details.get(facts::iterations).value());
   }
   // Fewer iterations must not make a loss look larger than it was.
-  return seconds(routine) - untimed(*baseline, *twin) * std::max(work, 1.0);
+  return seconds(routine) - untimed(*baseline, *counterpart) * std::max(work, 1.0);
 }
 
 Routines Subject::ancestors(const Routine& routine) const {
@@ -104,6 +104,15 @@ Routines Subject::top_steps_on(Place place) const {
   Routines steps = steps_in(run, nullptr);
   std::erase_if(steps, [&](const Routine* step) { return step->place != place; });
   return steps;
+}
+
+Routines Subject::marked(const RoutineFact<bool>& flag) const {
+  Routines found;
+  for (const Routine& routine : run.routines) {
+    if (routine.details.holds(flag)) found.push_back(&routine);
+  }
+  std::ranges::stable_sort(found, std::greater(), &Routine::wall_s);
+  return found;
 }
 
 double Subject::working_s() const {

@@ -12,17 +12,22 @@ namespace gpugap {
 using Routines = std::vector<const Routine*>;
 
 inline constexpr Limit matters_if_behind{
-    0.05, Unit::share, "the least loss that matters, in a run that loses to its baseline"};
-inline constexpr Limit matters_otherwise{0.15, Unit::share,
-                                         "the least loss that matters in any other run"};
+    0.05, Unit::share,
+    "minimum loss, as a share of the run, if the run is slower than its baseline"};
+inline constexpr Limit matters_otherwise{
+    0.15, Unit::share,
+    "minimum loss, as a share of the run, if the run has no baseline or is not slower"};
 
-inline constexpr Limit real_share{0.15, Unit::share, "the least share of the run"};
+inline constexpr Limit real_share{0.15, Unit::share,
+                                  "minimum share of the run that this cause takes"};
 inline constexpr Limit share_after_start{
-    0.4, Unit::share, "or, in a trace, the least share of what follows the start-up"};
+    0.4, Unit::share, "in a trace, this share of the time after start-up is also enough"};
 
 inline constexpr Limit excerpt_stands_for_s{
-    1, Unit::seconds, "a shorter excerpt of a run counts its calls as if it were this long"};
-inline constexpr Limit most_excerpts{20, Unit::factor, "but at most this many times"};
+    1, Unit::seconds,
+    "a shorter profile of part of a run has its call counts scaled up to this length"};
+inline constexpr Limit most_excerpts{
+    20, Unit::factor, "maximum factor by which the call counts of a short profile are scaled up"};
 
 /// A timed run, as a rule sees it. Rules ask it for kinds, roles and places, never for names.
 struct Subject {
@@ -50,6 +55,8 @@ struct Subject {
   /// What a user would act on: the calls where the run has them, and else of_kind().
   Routines parts_of(Kind kind) const;
   Routines top_steps_on(Place place) const;
+  /// The routines for which `flag` holds, costliest first.
+  Routines marked(const RoutineFact<bool>& flag) const;
   Routines ancestors(const Routine& routine) const;
 
   /// The time after the start-up, without what is set up later.

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "report/cells.hpp"
 #include "results/facts.hpp"
 #include "support/text.hpp"
 
@@ -14,11 +15,6 @@ namespace gpugap {
 namespace {
 
 using Group = std::vector<const Run*>;
-
-std::string time_of(const Run& run, const RunFact<double>& fact) {
-  const auto seconds = run.details.get(fact);
-  return seconds ? format_seconds(*seconds) : "-";
-}
 
 double rate(const Run& run) { return run.details.get(facts::gb_per_s).value_or(0); }
 
@@ -42,7 +38,7 @@ std::string way_of(const Run& run) {
                                             : "MPI to " + key_of(run, "peer")};
   if (run.parameters.is("allocate", "every_call")) parts.emplace_back("new each time");
   if (run.parameters.is("merge", true)) parts.emplace_back("merged");
-  if (run.parameters.is("numa", "gpu")) parts.emplace_back("beside the GPU");
+  if (run.parameters.is("numa", "gpu")) parts.emplace_back("near the GPU");
   if (run.ranks > 1) parts.push_back(counted(*run.ranks, "rank"));
   return join(parts, ", ");
 }
@@ -128,20 +124,21 @@ void add_stages(Document& out, const Group& runs) {
   std::map<Names, Names> stages;
   for (const auto& [label, run] : chosen) {
     const std::string size = size_text(run->details.get(facts::call_bytes).value_or(0));
-    fits.rows.push_back({label[0], label[1], time_of(*run, facts::latency_s),
+    fits.rows.push_back({label[0], label[1], cell(run->details.get(facts::latency_s)),
                          rate_cell(run->details.get(facts::bandwidth_gb_per_s)), size,
-                         time_of(*run, facts::first_copy_s),
+                         cell(run->details.get(facts::first_copy_s)),
                          rate_cell(run->details.get(facts::first_copy_gb_per_s))});
     stages.emplace(Names{key_of(*run, "to"), size},
-                   Names{key_of(*run, "to"), size, time_of(*run, facts::allocate_s),
-                         time_of(*run, facts::first_touch_s), time_of(*run, facts::register_s)});
+                   Names{key_of(*run, "to"), size, cell(run->details.get(facts::allocate_s)),
+                         cell(run->details.get(facts::first_touch_s)),
+                         cell(run->details.get(facts::register_s))});
   }
   out.heading("The fitted latency and bandwidth, and the first copy into a new destination");
   out.blocks.emplace_back(std::move(fits));
   Document::Table costs{.header = {"memory", "size", "allocation", "first touch", "registration"},
                         .alignment = "lrrrr"};
   for (const auto& [label, row] : stages) costs.rows.push_back(row);
-  out.heading("What a new destination costs");
+  out.heading("The cost of a freshly allocated destination");
   out.blocks.emplace_back(std::move(costs));
 }
 
@@ -195,7 +192,7 @@ void add_streams(Document& out, const Group& runs) {
     row.insert(row.end(), {rate_cell(run->details.get(facts::gb_per_s)),
                            rate_cell(run->details.get(facts::limit_gb_per_s))});
   }
-  out.heading("Memory bandwidth in GB/s; arrays that fit a cache can pass the limit", true);
+  out.heading("Memory bandwidth in GB/s; arrays that fit in cache can exceed the limit", true);
   out.blocks.emplace_back(std::move(table));
 }
 
@@ -204,12 +201,6 @@ void add_streams(Document& out, const Group& runs) {
 std::string key_of(const Run& run, const char* key) {
   const auto found = run.parameters.find(key);
   return found == run.parameters.end() ? "" : to_label(found->second);
-}
-
-std::string rate_cell(std::optional<double> rate) {
-  if (!rate) return "-";
-  if (*rate < 0.001) return "<0.001";
-  return *rate < 1000 ? fmt::format("{:.3g}", *rate) : fmt::format("{:.0f}", *rate);
 }
 
 std::string size_in_calls(const Run& run) {

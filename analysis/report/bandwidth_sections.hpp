@@ -10,7 +10,6 @@ void add_bandwidths(Document& out, const Runs& runs);
 
 // Cells of such tables.
 std::string key_of(const Run& run, const char* key);
-std::string rate_cell(std::optional<double> rate);
 /// "64 x 8 B".
 std::string size_in_calls(const Run& run);
 

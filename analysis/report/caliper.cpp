@@ -16,7 +16,7 @@ using PlainJson = nlohmann::json;
 
 constexpr double not_known = NAN;  // Written as null.
 
-/// Hatchet adds exclusive times up, so only disjoint ones may be given. A clock that cuts across
+/// Hatchet adds exclusive times up, so only disjoint ones may be given. A timer that overlaps
 /// the steps has its inclusive time, and an exclusive time of 0.
 class Tree {
  public:

@@ -24,9 +24,9 @@ Document explain_finding(const std::string& id) {
   }
   Document out;
   out.heading(fmt::format("{}: {}", rule->id, rule->title));
-  out.say(rule->meaning, 1);
+  out.note("meaning", rule->meaning);
   out.note("remedy", rule->remedy);
-  out.note("evidence", rule->detection);
+  out.note("detected by", rule->detection);
   for (const ListedThreshold& threshold : rule->thresholds)
     out.note(threshold.value, threshold.meaning, 2);
   return out;

@@ -7,7 +7,7 @@ namespace gpugap {
 /// Each finding's id and title.
 Document list_findings();
 
-/// What a finding means, what mends it, and how it is detected. Throws InputError.
+/// What a finding means, its remedy, and how it is detected. Throws InputError.
 Document explain_finding(const std::string& id);
 
 }  // namespace gpugap

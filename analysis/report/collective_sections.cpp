@@ -6,7 +6,7 @@
 #include <set>
 
 #include "report/bandwidth_sections.hpp"
-#include "report/sections.hpp"
+#include "report/cells.hpp"
 #include "results/facts.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "report/sections.hpp"
+#include "report/cells.hpp"
 #include "results/energy.hpp"
 #include "results/tuning_facts.hpp"
 #include "support/text.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/cells.hpp"
 #include "report/row_budget.hpp"
-#include "report/sections.hpp"
 #include "report/trace_sections.hpp"
 #include "report/verdict_sections.hpp"
 #include "results/facts.hpp"

@@ -5,7 +5,7 @@
 
 namespace gpugap {
 
-/// The attribution, and the clocks that cut across it.
+/// The attribution, and the overlapping timers.
 void add_losses(Document& out, const Verdict& verdict, Detail detail);
 
 }  // namespace gpugap

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "report/cells.hpp"
 #include "report/row_budget.hpp"
-#include "report/sections.hpp"
 #include "report/trace_sections.hpp"
 #include "results/facts.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 class RoutineTable : public WeightedTable {
  public:
-  /// Of the timers that cut across the routines if `totals`, and else of the routines.
+  /// Of the overlapping timers if `totals`, and else of the routines.
   RoutineTable(const Run& run, bool totals, Detail detail)
       : run_(run),
         brief_(detail == Detail::brief),
@@ -101,7 +101,7 @@ void add_routines(Document& out, const Run& run, Detail detail) {
     if (rows.table.rows.empty()) continue;
     const bool traced = run.coverage.rows == Rows::calls;
     out.heading(!totals ? "Routines"
-                        : (traced ? "Ranges, and libraries' kernels, which overlap these"
+                        : (traced ? "Ranges and library kernels, which overlap the routines above"
                                   : "Overlapping timers"));
     out.blocks.emplace_back(std::move(rows.table));
   }

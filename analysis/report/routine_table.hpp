@@ -5,7 +5,7 @@
 
 namespace gpugap {
 
-/// One run's routines as a tree, and the clocks that cut across them.
+/// One run's routines as a tree, and its overlapping timers.
 void add_routines(Document& out, const Run& run, Detail detail);
 
 }  // namespace gpugap

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/answer_sections.hpp"
+#include "report/cells.hpp"
 #include "report/energy_notes.hpp"
 #include "report/libraries.hpp"
 #include "report/routine_table.hpp"
@@ -54,7 +55,7 @@ void add_timing_notes(Document& out, const Run& run) {
   if (run.verified == true) out.note("check", "passed");
 }
 
-Names ladder_row(const Run& tried, const Run* before, const Run* baseline) {
+Names remedy_row(const Run& tried, const Run* before, const Run* baseline) {
   Names row{tried.remedy.changes.label(), cell(tried.wall_s), "-"};
   std::string outcome = name_of(tried.status) + ": " + tried.reason;
   if (tried.is_timed() && before != nullptr && before->is_timed()) {
@@ -62,7 +63,7 @@ Names ladder_row(const Run& tried, const Run* before, const Run* baseline) {
     outcome = beats(*before, tried) ? "worse" : "no gain";
     if (beats(tried, *before)) outcome = tried.remedy.kept ? "kept" : "helps, as an alternative";
     if (tried.remedy.alters_answer)
-      outcome = (beats(tried, *before) ? "helps" : outcome) + "; alters the answer";
+      outcome = (beats(tried, *before) ? "helps" : outcome) + "; alters the result";
   }
   if (baseline != nullptr)
     row.push_back(tried.is_timed() ? ratio_cell(*tried.wall_s / *baseline->wall_s) : "-");
@@ -80,26 +81,6 @@ std::string headline(const Run& run) {
   return fmt::format("{}: {}{}", run.id,
                      run.status == Status::ok ? "finished" : name_of(run.status),
                      run.reason.empty() ? "" : ": " + run.reason);
-}
-
-std::string cell(const Seconds& seconds) { return seconds ? format_seconds(*seconds) : "-"; }
-std::string cell(const Count& count) { return count ? std::to_string(*count) : "-"; }
-
-std::string time_cell(const Seconds& seconds) { return seconds < 0.0 ? "-" : cell(seconds); }
-
-std::string ratio_cell(double ratio) {
-  constexpr double smallest = 0.001;
-  if (ratio < smallest) return fmt::format("1/{:.0f}", 1 / ratio);
-  return ratio < 100 ? fmt::format("{:.3g}x", ratio) : fmt::format("{:.0f}x", ratio);
-}
-
-std::string ratio_in_words(double ratio) {
-  return fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio >= 1 ? "slower" : "faster");
-}
-
-std::string outcome_cell(Outcome outcome, std::optional<double> ratio) {
-  if (!ratio || (outcome != Outcome::slower && outcome != Outcome::faster)) return name_of(outcome);
-  return ratio_in_words(*ratio);
 }
 
 std::string resources_of(const Run& run) {
@@ -172,24 +153,25 @@ void add_unchecked(Document& out, const Run& run, const Analysis& analysis) {
     out.note("unchecked", join(unchecked, "; "));
 }
 
-void add_ladder(Document& out, const Run& run, const Analysis& analysis, const Run* baseline) {
-  if (is_tuned_job(run)) return add_tries(out, run, analysis);
-  const std::vector<const Run*>& tries = analysis.of(run).remedies;
-  if (tries.empty()) return;
+void add_remedies_tried(Document& out, const Run& run, const Analysis& analysis,
+                        const Run* baseline) {
+  if (is_tuned_job(run)) return add_trials(out, run, analysis);
+  const std::vector<const Run*>& trials = analysis.of(run).remedies;
+  if (trials.empty()) return;
   Document::Table table{.header = {"change", "time", "gain", "outcome"}, .alignment = "lrrl"};
   if (baseline != nullptr) {
     table.header.insert(table.header.end() - 1, "of baseline");
     table.alignment = "lrrrl";
   }
-  for (const Run* tried : tries)
+  for (const Run* tried : trials)
     table.rows.push_back(
-        ladder_row(*tried, find_run(analysis.runs, tried->remedy.after), baseline));
+        remedy_row(*tried, find_run(analysis.runs, tried->remedy.after), baseline));
   out.heading("Remedies tried, each on top of those kept before it");
   out.blocks.emplace_back(std::move(table));
 
   const Run* best = nullptr;
   int step = 0;
-  for (const Run* tried : tries) {
+  for (const Run* tried : trials) {
     if (!tried->remedy.kept) continue;
     if (best == nullptr) out.heading("The steps that were kept");
     const Run* before = find_run(analysis.runs, tried->remedy.after);
@@ -226,7 +208,7 @@ void add_run(Document& out, const Run& run, const Analysis& analysis, Detail det
     Answer answer = diagnosis.answer;
     answer.command.clear();  // It stands at the end.
     add_answer(out, answer, run, diagnosis.findings);
-    return add_tries(out, run, analysis);
+    return add_trials(out, run, analysis);
   }
   add_answer(out, diagnosis.answer, run, diagnosis.findings);
   add_run_notes(out, run, analysis);
@@ -234,7 +216,7 @@ void add_run(Document& out, const Run& run, const Analysis& analysis, Detail det
   add_routines(out, run, detail);
   if (detail == Detail::full) add_kernel_launches(out, run);
   add_kernel_counters(out, run, detail);
-  add_ladder(out, run, analysis, nullptr);
+  add_remedies_tried(out, run, analysis, nullptr);
 }
 
 Document describe_runs(const Analysis& analysis, Detail detail) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/cells.hpp"
 #include "report/sections.hpp"
 #include "results/facts.hpp"
 #include "results/tuning_facts.hpp"

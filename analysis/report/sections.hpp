@@ -17,17 +17,6 @@ void add_costs(Document& out, const Analysis& analysis);
 
 // The parts that both have.
 
-/// "-" for what is not known.
-std::string cell(const Seconds& seconds);
-std::string cell(const Count& count);
-/// "-" also for a negative rest, which is a correction and no time.
-std::string time_cell(const Seconds& seconds);
-/// "0.25x", "1234x", and never with an exponent.
-std::string ratio_cell(double ratio);
-/// "2.00x slower".
-std::string ratio_in_words(double ratio);
-/// The same, or an outcome like "tie".
-std::string outcome_cell(Outcome outcome, std::optional<double> ratio);
 /// "GPU, 1 node, 4 ranks x 8 threads, 32 cores, 4 GPUs".
 std::string resources_of(const Run& run);
 /// The library's method and kernels, and the rates beside the device's limits, where they are
@@ -36,6 +25,7 @@ void add_method(Document& out, const Run& run);
 void add_run(Document& out, const Run& run, const Analysis& analysis, Detail detail);
 void add_unchecked(Document& out, const Run& run, const Analysis& analysis);
 /// `baseline` may be null.
-void add_ladder(Document& out, const Run& run, const Analysis& analysis, const Run* baseline);
+void add_remedies_tried(Document& out, const Run& run, const Analysis& analysis,
+                        const Run* baseline);
 
 }  // namespace gpugap

@@ -7,7 +7,7 @@
 #include <map>
 #include <span>
 
-#include "report/sections.hpp"
+#include "report/cells.hpp"
 #include "support/display.hpp"
 #include "support/text.hpp"
 
@@ -121,7 +121,7 @@ std::string headline(const Survey& survey) {
     judged_hours += job.wasted_gpu_hours ? job.gpu_hours.value_or(0) : 0;
   }
   std::string cannot_tell =
-      fmt::format("The wasted GPU-hours of {} cannot be told.",
+      fmt::format("The wasted GPU-hours of {} cannot be determined.",
                   counted(total.unjudged, total.wasted_gpu_hours ? "further job" : "job"));
   if (!total.wasted_gpu_hours) return cannot_tell;
   const std::string judged = counted(total.jobs - total.unjudged, "GPU job");
@@ -248,7 +248,7 @@ Document skipped_files(const Survey& survey, std::size_t most) {
   if (survey.skipped.empty()) return out;
   std::map<std::string, Names> by_reason;
   for (const survey::Skipped& each : survey.skipped) by_reason[each.reason].push_back(each.file);
-  out.heading("Passed over: " + counted(std::ssize(survey.skipped), "file"));
+  out.heading("Skipped: " + counted(std::ssize(survey.skipped), "file"));
   std::vector<std::pair<std::string, Names>> reasons(by_reason.begin(), by_reason.end());
   // A damaged log matters more than a thousand input files.
   std::ranges::stable_sort(reasons, {}, [](const auto& each) { return each.second.size(); });

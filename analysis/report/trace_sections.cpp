@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "report/cells.hpp"
 #include "report/row_budget.hpp"
-#include "report/sections.hpp"
 #include "results/facts.hpp"
 #include "support/display.hpp"
 #include "support/kernel_names.hpp"
@@ -175,8 +175,8 @@ void add_kernel_launches(Document& out, const Run& run) {
 }
 
 void add_kernel_counters(Document& out, const Run& run, Detail detail) {
-  WeightedTable rows{{.header = {"kernel", "samples", "FLOP a launch", "bytes a launch", "GFLOP/s",
-                                 "GB/s", "of the roof", "sectors"},
+  WeightedTable rows{{.header = {"kernel", "samples", "FLOP/launch", "bytes/launch", "GFLOP/s",
+                                 "GB/s", "of roofline", "sectors"},
                       .alignment = "lrrrrrrr",
                       .cuts_names = detail == Detail::brief}};
   for (const Routine& routine : run.routines) {

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "report/cells.hpp"
 #include "report/energy_notes.hpp"
-#include "report/sections.hpp"
 #include "results/energy.hpp"
 #include "results/facts.hpp"
 #include "results/statistics.hpp"
@@ -20,21 +20,21 @@ std::string what_was_checked(const Run& run) {
   const Names names = run.details.get(facts::answer_names).value_or(Names());
   const Names tolerances = run.details.get(facts::answer_tolerances).value_or(Names());
   if (names.empty() || names.size() != tolerances.size())
-    return "The answer is unchecked, but for the exit status. --check REGEX would check it.";
+    return "The result is unchecked, apart from the exit status. --check REGEX would check it.";
   Names parts;
   for (std::size_t at = 0; at < names.size(); ++at)
     parts.push_back(names[at] + (tolerances[at] == "0" ? "" : " (within " + tolerances[at] + ")"));
-  return "Each try must agree in " + join(parts, " and ") + ".";
+  return "Each trial must agree in " + join(parts, " and ") + ".";
 }
 
 std::string outcome_of(const Run& tried, const Run* before) {
   if (!tried.is_timed()) return name_of(tried.status);
   if (tried.remedy.kept) return "kept";
-  if (tried.remedy.alters_answer && before != nullptr && beats(tried, *before)) return "apart";
+  if (tried.remedy.alters_answer && before != nullptr && beats(tried, *before)) return "not kept";
   return before != nullptr && beats(*before, tried) ? "slower" : "tie";
 }
 
-Names try_row(const Run& tried, const Run& original, const Analysis& analysis) {
+Names trial_row(const Run& tried, const Run& original, const Analysis& analysis) {
   const Run* before = find_run(analysis.runs, tried.remedy.after);
   Names row{tried.is_remedy() ? setting::in_words(tried.remedy.changes) : "as written", "-", "-",
             "-"};
@@ -56,60 +56,60 @@ Names try_row(const Run& tried, const Run& original, const Analysis& analysis) {
   return row;
 }
 
-void add_table_of_tries(Document& out, const Run& run, const Analysis& analysis) {
+void add_table_of_trials(Document& out, const Run& run, const Analysis& analysis) {
   const bool has_steps = run.parameters.get(keys::steps) > 0;
   const std::string step = run.details.get(facts::step_name).value_or("step");
   Document::Table table{
-      .header = {"try", has_steps ? "per " + step : "time", "speed", "node-hours"}};
+      .header = {"trial", has_steps ? "per " + step : "time", "speed", "node-hours"}};
   if (analysis.charges.cost(run))
     table.header.push_back(analysis.charges.unit.empty() ? "cost" : analysis.charges.unit);
   if (run.details.has(facts::energy_parts)) table.header.emplace_back("energy");
   table.alignment = "l" + std::string(table.header.size() - 1, 'r') + "l";
   table.header.emplace_back("outcome");
-  table.rows.push_back(try_row(run, run, analysis));
+  table.rows.push_back(trial_row(run, run, analysis));
   for (const Run* tried : analysis.of(run).remedies)
-    table.rows.push_back(try_row(*tried, run, analysis));
-  out.heading("Tries, each on top of the best before it" +
-              (has_steps ? "; the cost is of 1000 " + step + "s" : ""));
+    table.rows.push_back(trial_row(*tried, run, analysis));
+  out.heading("Trials, each on top of the best before it" +
+              (has_steps ? "; costs are per 1000 " + step + "s" : ""));
   out.blocks.emplace_back(std::move(table));
 }
 
 }  // namespace
 
 std::string tuned_headline(const Run& run, const Analysis& analysis) {
-  const Run* best = best_try(analysis.of(run));
-  if (const Run* altered = altering_try(run, analysis.of(run))) {
+  const Run* best = best_trial(analysis.of(run));
+  if (const Run* altered = altering_trial(run, analysis.of(run))) {
     const std::string otherwise = fmt::format("{:.2f}x", *run.wall_s / *altered->wall_s);
     return best == nullptr
-               ? fmt::format("{} is {} as fast with a fix that may alter its answer.", run.program,
+               ? fmt::format("{} is {} as fast with a fix that may alter its result.", run.program,
                              otherwise)
-               : fmt::format("{} is {:.2f}x as fast when tuned, and {} if its answer may change.",
+               : fmt::format("{} is {:.2f}x as fast when tuned, and {} if its result may change.",
                              run.program, *run.wall_s / *best->wall_s, otherwise);
   }
   return best == nullptr
-             ? fmt::format("{} takes {}, and no try is faster.", run.program, tuned_time(run))
+             ? fmt::format("{} takes {}, and no trial is faster.", run.program, tuned_time(run))
              : fmt::format("{} is {:.2f}x as fast when tuned.", run.program,
                            *run.wall_s / *best->wall_s);
 }
 
-void add_tries(Document& out, const Run& run, const Analysis& analysis) {
+void add_trials(Document& out, const Run& run, const Analysis& analysis) {
   const Diagnosis& diagnosis = analysis.of(run);
   const auto cut = run.details.get(facts::cut_to);
   out.note("timed", cut ? "Only " + *cut + ", without the start-up." : "The whole command.");
   out.note("check", what_was_checked(run));
   if (run.details.has(facts::energy_parts)) {
     out.note("energy",
-             fmt::format("Of one whole try{}, counting {}.{}", cut ? ", with its start-up" : "",
+             fmt::format("Of one whole trial{}, counting {}.{}", cut ? ", with its start-up" : "",
                          energy_parts_of(run), energy_caveats(run)));
   }
   for (const std::string& note : run.details.get(facts::tuning_notes).value_or(Names()))
     out.note("note", note);
-  add_table_of_tries(out, run, analysis);
+  add_table_of_trials(out, run, analysis);
 
   bool has_failures = false;
   for (const Run* tried : diagnosis.remedies) {
     if (tried->is_timed()) continue;
-    if (!std::exchange(has_failures, true)) out.heading("Tries that do not count");
+    if (!std::exchange(has_failures, true)) out.heading("Trials that do not count");
     out.say(setting::in_words(tried->remedy.changes) + ": " + tried->reason, 1);
     for (const std::string& line : tried->details.get(facts::last_lines).value_or(Names()))
       out.say("| " + line, 2);
@@ -118,12 +118,12 @@ void add_tries(Document& out, const Run& run, const Analysis& analysis) {
     for (const std::string& line : whose.details.get(facts::launch_lines).value_or(Names()))
       out.command("", line);
   };
-  if (const Run* altered = altering_try(run, diagnosis)) {
-    out.heading("Apart, since it may alter the answer");
+  if (const Run* altered = altering_trial(run, diagnosis)) {
+    out.heading("Not kept, since it may alter the result");
     out.say(change_in_words(*altered, run), 1);
     add_lines(*altered);
   }
-  const Run* best = best_try(diagnosis);
+  const Run* best = best_trial(diagnosis);
   out.heading("For your job script");
   add_lines(best == nullptr ? run : *best);
 }

@@ -7,7 +7,7 @@
 namespace gpugap {
 
 std::string tuned_headline(const Run& run, const Analysis& analysis);
-/// What was timed and checked, every try, and the lines for the job script.
-void add_tries(Document& out, const Run& run, const Analysis& analysis);
+/// What was timed and checked, every trial, and the lines for the job script.
+void add_trials(Document& out, const Run& run, const Analysis& analysis);
 
 }  // namespace gpugap

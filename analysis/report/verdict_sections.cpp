@@ -8,6 +8,7 @@
 #include <set>
 
 #include "report/answer_sections.hpp"
+#include "report/cells.hpp"
 #include "report/energy_notes.hpp"
 #include "report/libraries.hpp"
 #include "report/loss_tables.hpp"
@@ -47,7 +48,7 @@ Names overview_row(const Verdict& verdict, bool sweep) {
           name(*verdict.baseline),
           cell(verdict.scaled_baseline().wall_s) + (verdict.per_step ? " (scaled)" : ""),
           outcome_cell(verdict.outcome, verdict.ratio) +
-              (verdict.matched == false ? ", other work" : ""),
+              (verdict.matched == false ? ", different work" : ""),
           verdict.findings.empty() ? "" : verdict.findings[0].id};
 }
 
@@ -61,7 +62,8 @@ void add_doubts(Document& out, const Analysis& analysis) {
     if (run.details.holds(facts::fft_library_unrecorded)) ++own_fft;
   }
   for (const auto& [count, what] :
-       {std::pair{disturbed, "had to share cores with other processes, which blurs the verdicts"},
+       {std::pair{disturbed,
+                  "had to share cores with other processes, which makes the verdicts less certain"},
         {own_fft, "may have used gpugap's own FFT, which is faster than FFTW"}}) {
     if (count > 0) out.note("warning", fmt::format("{} {}.", counted(count, "run"), what));
   }
@@ -85,7 +87,7 @@ void add_verdict(Document& out, const Verdict& verdict, const Analysis& analysis
   add_verdict_notes(out, verdict, analysis);
   add_further_findings(out, verdict.findings);
   add_losses(out, verdict, detail);
-  add_ladder(out, *verdict.candidate, analysis, base.is_timed() ? &base : nullptr);
+  add_remedies_tried(out, *verdict.candidate, analysis, base.is_timed() ? &base : nullptr);
 }
 
 }  // namespace
@@ -110,7 +112,7 @@ std::string on_iterations(const Verdict& verdict) {
   if (verdict.per_step || !(base > 0 && own > 0)) return "";
   const double each = *verdict.ratio * static_cast<double>(*base) / static_cast<double>(*own);
   if ((each > 1) == (verdict.ratio > 1.0)) return "";
-  return fmt::format(" But it made {} against {}, and for each it is {}.",
+  return fmt::format(" But it made {} against {}, and per iteration it is {}.",
                      counted(*own, "iteration"), *base, ratio_in_words(each));
 }
 
@@ -148,10 +150,6 @@ std::string label_of(const Verdict& verdict, const Loss& row) {
   return row.name;
 }
 
-std::string signed_seconds(const Seconds& seconds) {
-  return (seconds > 0.0 ? "+" : "") + cell(seconds);
-}
-
 void add_verdict_notes(Document& out, const Verdict& verdict, const Analysis& analysis) {
   const Run& base = *verdict.baseline;
   const Run& candidate = *verdict.candidate;
@@ -171,7 +169,7 @@ void add_verdict_notes(Document& out, const Verdict& verdict, const Analysis& an
     out.note("set-up",
              fmt::format("{} against {}{}", cell(candidate.setup_s), cell(base.setup_s),
                          verdict.passes_to_repay
-                             ? ", repaid after " + counted(*verdict.passes_to_repay, "pass")
+                             ? ", amortised after " + counted(*verdict.passes_to_repay, "pass")
                              : ""));
   }
   const auto speed = [](const Run& run) { return run.details.get(facts::ns_per_day); };

@@ -15,7 +15,6 @@ std::string sentence(const Crossover& line, const Analysis& analysis);
 std::string attribution_title(const Verdict& verdict);
 /// A row's name, which for a kernel is a brief one.
 std::string label_of(const Verdict& verdict, const Loss& row);
-std::string signed_seconds(const Seconds& seconds);
 
 /// Both sides' resources, and the warnings.
 void add_verdict_notes(Document& out, const Verdict& verdict, const Analysis& analysis);

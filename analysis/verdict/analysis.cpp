@@ -16,18 +16,18 @@
 namespace gpugap {
 namespace {
 
-Verdict diagnosed(const Comparison& comparison, const Runs& runs, const Twins& twins) {
+Verdict diagnosed(const Comparison& comparison, const Runs& runs, const RelatedLogs& logs) {
   const Run& candidate = *comparison.candidate;
   Verdict verdict{comparison,
-                  diagnose(candidate, comparison.baseline, runs, advisor_for(candidate), twins)};
+                  diagnose(candidate, comparison.baseline, runs, advisor_for(candidate), logs)};
   verdict.answer = answer_on(comparison, verdict.findings);
   return verdict;
 }
 
-Verdict verdict_on(const Comparison& comparison, const Analysis& analysis, const TwinLogs& twins) {
+Verdict verdict_on(const Comparison& comparison, const Analysis& analysis, const LogIndex& logs) {
   const Run& base = *comparison.baseline;
   const Run& candidate = *comparison.candidate;
-  Verdict verdict = diagnosed(comparison, analysis.runs, twins.near(candidate));
+  Verdict verdict = diagnosed(comparison, analysis.runs, logs.near(candidate));
   for (const Finding& finding : analysis.of(base).findings) {
     if (!finding.explained_by.empty()) continue;
     verdict.warnings.push_back(
@@ -40,7 +40,7 @@ Verdict verdict_on(const Comparison& comparison, const Analysis& analysis, const
   return verdict;
 }
 
-Analysis analyse_each(const Runs& runs, const TwinLogs& twins) {
+Analysis analyse_each(const Runs& runs, const LogIndex& logs) {
   std::map<std::string, std::vector<const Run*>> remedies;
   for (const Run& run : runs) {
     if (run.is_remedy()) remedies[run.remedy.of].push_back(&run);
@@ -48,9 +48,9 @@ Analysis analyse_each(const Runs& runs, const TwinLogs& twins) {
   Analysis analysis{runs};
   for (const Run& run : runs) {
     const Advisor& advisor = advisor_for(run);
-    std::vector<Finding> findings = diagnose(run, nullptr, runs, advisor, twins.near(run));
+    std::vector<Finding> findings = diagnose(run, nullptr, runs, advisor, logs.near(run));
     if (is_tuned_job(run)) lead_with_measured(findings);
-    Names remarks = weighed_hints(run, twins.near(run), advisor);
+    Names remarks = weighed_hints(run, logs.near(run), advisor);
     const bool has_hints = !remarks.empty();
     std::ranges::move(remarks_on(run, advisor), std::back_inserter(remarks));
     analysis.diagnoses.push_back({.findings = findings,
@@ -74,12 +74,12 @@ Analysis analyse(const Runs& runs, const std::string& baseline) {
   const std::vector<const Run*> reference = reference_runs(runs, baseline);
   const std::vector<Comparison> comparisons =
       reference.empty() ? compare_all(runs, baseline) : compare_with(reference, runs);
-  const TwinLogs twins(runs, advisor_for);
-  Analysis analysis = analyse_each(runs, twins);
+  const LogIndex logs(runs, advisor_for);
+  Analysis analysis = analyse_each(runs, logs);
   analysis.crossovers = find_crossovers(comparisons);
   analysis.scaling = find_scaling(runs);
   for (const Comparison& comparison : comparisons)
-    analysis.verdicts.push_back(verdict_on(comparison, analysis, twins));
+    analysis.verdicts.push_back(verdict_on(comparison, analysis, logs));
   return analysis;
 }
 

@@ -47,7 +47,7 @@ Answer from_findings(const Run& run, const std::vector<Finding>& findings) {
   const Explanation first = explanations_of(findings).front();
   Answer answer{first.title() + ". " + first.evidence(), first.remedy(), first.saving()};
   if (first.chief().needs_counters) {
-    answer.action += " First read its hardware counters, which may show a closer cause.";
+    answer.action += " First read its hardware counters, which may show a more specific cause.";
     answer.command = counters_command(run);
   } else if (const auto corrected = advisor_for(run).corrected;
              corrected != nullptr && !is_tuned(run) && !first.settings().empty()) {
@@ -104,7 +104,7 @@ void add_next_step(Answer& answer, const Run& run) {
            under_its_launcher(run) + ".";
     answer.command = counters_command(run);
   } else if (run.is_loop() || run.coverage.sees_functions) {
-    step = "Look at those routines, of which the full table has the parts.";
+    step = "Look at those routines, which the full table breaks down.";
     answer.command = "gpugap show --full " + shell_command({run.loaded_from});
   }
   answer.action += (answer.action.empty() ? "" : " ") + step;
@@ -157,7 +157,7 @@ Answer by_itself(const Run& run, const std::vector<Finding>& findings) {
     return {"It cannot be diagnosed: " + run.reason + ".",
             "Give all the tables that the profiler prints."};
   if (!run.is_timed())
-    return {"The run has no total time, so it cannot be diagnosed.", "Run it to its end."};
+    return {"The run has no total time, so it cannot be diagnosed.", "Run it to completion."};
   Answer answer{"No findings.", "Nothing here calls for a change."};
   if (!findings.empty()) {
     answer = from_findings(run, findings);
@@ -181,7 +181,7 @@ Answer answer_on(const Run& run, const std::vector<Finding>& findings, bool has_
   if (run.is_timed() && findings.empty() && has_hints)
     answer.action = "Nothing here is sure to help, but the warnings name something to try.";
   if (run.is_timed() && findings.empty() && run.device == Device::gpu && !run.is_loop())
-    answer.action += " Only a comparison with a CPU run shows whether the GPU pays.";
+    answer.action += " Only a comparison with a CPU run shows whether the GPU pays off.";
   return answer;
 }
 
@@ -191,8 +191,8 @@ Answer answer_on(const Comparison& comparison, const std::vector<Finding>& findi
   if (!comparison.gap_s && findings.empty())
     return {"A total time is missing, so there is no gap to explain.",
             run.is_timed() && comparison.baseline->is_timed()
-                ? "In place of the summary, give the profiler's SQLite export, or a trace."
-                : "Run both to their ends."};
+                ? "Instead of the summary, give the profiler's SQLite export, or a trace."
+                : "Run both to completion."};
   Answer answer = by_itself(run, findings);
   if (!comparison.gap_s) return answer;
   answer.unexplained_s = 0;
@@ -204,13 +204,13 @@ Answer answer_on(const Comparison& comparison, const std::vector<Finding>& findi
   const double start_s =
       findings.empty() ? 0 : start_left_out({run, comparison.baseline}, findings);
   if (start_s > gap_s / 10 && rest_s > gap_s / 10)
-    answer.cause += fmt::format(" A further {} is lost in starting, which is paid only once.",
-                                format_seconds(start_s));
+    answer.cause +=
+        fmt::format(" A further {} is lost in start-up, a one-off cost.", format_seconds(start_s));
   rest_s -= start_s;
   answer.unexplained_s = std::max(rest_s, 0.0);
   if (comparison.matched == false) {
     const std::string other_work =
-        "The two runs did different work, so their gap says nothing of either.";
+        "The two runs did different work, so their gap says nothing about either.";
     answer.cause =
         findings.empty() ? other_work + " It stays unexplained." : answer.cause + " " + other_work;
     if (findings.empty()) answer.action = "Compare runs of the same input.";

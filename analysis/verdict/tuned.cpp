@@ -16,7 +16,7 @@ namespace {
 
 Answer answer_on_altered(const Run& run, const Run& altered, const Diagnosis& diagnosis) {
   Answer answer = diagnosis.answer;
-  answer.saving = fmt::format("Measured: {:.2f}x as fast, {} against {}. It may alter the answer.",
+  answer.saving = fmt::format("Measured: {:.2f}x as fast, {} against {}. It may alter the result.",
                               *run.wall_s / *altered.wall_s, tuned_time(altered), tuned_time(run));
   answer.command.clear();
   return answer;
@@ -24,15 +24,15 @@ Answer answer_on_altered(const Run& run, const Run& altered, const Diagnosis& di
 
 }  // namespace
 
-const Run* best_try(const Diagnosis& tuned) {
+const Run* best_trial(const Diagnosis& tuned) {
   const auto best =
       std::find_if(tuned.remedies.rbegin(), tuned.remedies.rend(),
                    [](const Run* run) { return run->remedy.kept && run->is_timed(); });
   return best == tuned.remedies.rend() ? nullptr : *best;
 }
 
-const Run* altering_try(const Run& run, const Diagnosis& tuned) {
-  const Run* fastest = best_try(tuned) == nullptr ? &run : best_try(tuned);
+const Run* altering_trial(const Run& run, const Diagnosis& tuned) {
+  const Run* fastest = best_trial(tuned) == nullptr ? &run : best_trial(tuned);
   for (const Run* tried : tuned.remedies) {
     if (tried->remedy.alters_answer && beats(*tried, *fastest)) fastest = tried;
   }
@@ -43,14 +43,14 @@ std::string change_in_words(const Run& altered, const Run& original) {
   const Names names = original.details.get(facts::answer_names).value_or(Names());
   const auto change = altered.details.get(facts::answer_change);
   const std::string ask = " --check REGEX would give the size of the change.";
-  if (names.empty()) return "The answer is unchecked." + ask;
+  if (names.empty()) return "The result is unchecked." + ask;
   if (change > 0.0) {
-    return fmt::format("The answer changes by {:.2g} of itself, in {}.", *change,
+    return fmt::format("The result changes by a relative {:.2g}, in {}.", *change,
                        altered.details.has(facts::printed_numbers)
                            ? "the worst of the last numbers printed"
                            : names[0]);
   }
-  return altered.verified == true ? "The answer is the same here, as far as it is printed."
+  return altered.verified == true ? "The result is the same here, to the digits printed."
                                   : "Its output differs." + ask;
 }
 
@@ -74,21 +74,21 @@ void lead_with_measured(std::vector<Finding>& findings) {
 }
 
 Answer answer_on_tuned(const Run& run, const Diagnosis& diagnosis) {
-  const Run* best = best_try(diagnosis);
+  const Run* best = best_trial(diagnosis);
   const Count turns = run.details.get(facts::turns);
   Answer answer = diagnosis.answer;
   if (best == nullptr) {
     if (diagnosis.remedies.empty()) return answer;
-    if (const Run* altered = altering_try(run, diagnosis))
+    if (const Run* altered = altering_trial(run, diagnosis))
       return answer_on_altered(run, *altered, diagnosis);
     const std::string outcome =
-        turns ? "Keep the launch as written: run again in turns, the best try ties with it."
-              : "Keep the launch as written: no try was faster beyond the noise.";
+        turns ? "Keep the launch as written: in alternating reruns, the best trial ties with it."
+              : "Keep the launch as written: no trial was faster beyond the noise.";
     answer.action = diagnosis.findings.empty() ? outcome : outcome + " " + answer.action;
     answer.command.clear();
     return answer;
   }
-  if (diagnosis.findings.empty()) answer.cause = "No one change gains much.";
+  if (diagnosis.findings.empty()) answer.cause = "No single change gains much.";
   Parameters changes;
   for (const Run* tried : diagnosis.remedies) {
     if (tried->remedy.kept) changes = changes.with(tried->remedy.changes);
@@ -103,8 +103,8 @@ Answer answer_on_tuned(const Run& run, const Diagnosis& diagnosis) {
   answer.saving = fmt::format(
       "Measured: {:.2f}x as fast, {} against {}. {}", *run.wall_s / *best->wall_s,
       tuned_time(*best), tuned_time(run),
-      turns ? fmt::format("Those are the medians of {} more runs of each, in turns.", *turns)
-            : "The two have not been run again in turns, so a small gain may be noise.");
+      turns ? fmt::format("Those are the medians of {} more runs of each, alternating.", *turns)
+            : "The two have not been rerun alternately, so a small gain may be noise.");
   answer.command = join(best->details.get(facts::launch_lines).value_or(Names()), "\n");
   return answer;
 }

@@ -4,21 +4,21 @@
 
 namespace gpugap {
 
-/// The last try that was kept. Null if the job is best as written.
-const Run* best_try(const Diagnosis& tuned);
+/// The last trial that was kept. Null if the job is best as written.
+const Run* best_trial(const Diagnosis& tuned);
 
-/// The fastest try that alters the answer, if it beats every one that does not. Else null.
-const Run* altering_try(const Run& run, const Diagnosis& tuned);
-/// A sentence on how far its answer is from the original's.
+/// The fastest trial that alters the result, if it beats every one that does not. Else null.
+const Run* altering_trial(const Run& run, const Diagnosis& tuned);
+/// A sentence on how far its result is from the original's.
 std::string change_in_words(const Run& altered, const Run& original);
 
-/// "1.20 ms a step", or the whole run's time.
+/// "1.20 ms per step", or the whole run's time.
 std::string tuned_time(const Run& run);
 
-/// The cause that a try has mended is the answer, ahead of larger ones that none did.
+/// Puts a cause that a trial has fixed first, ahead of larger ones that no trial fixed.
 void lead_with_measured(std::vector<Finding>& findings);
 
-/// For a job as written, from what its tries measured.
+/// For a job as written, from what its trials measured.
 Answer answer_on_tuned(const Run& run, const Diagnosis& diagnosis);
 
 }  // namespace gpugap

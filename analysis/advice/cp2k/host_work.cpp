@@ -17,7 +17,7 @@ bool is_functional(const Routine& routine) {
 }
 bool is_coupling(const Routine& routine) { return routine.name.starts_with("qmmm_"); }
 bool is_host_fft(const Routine& routine) { return routine.kind == Kind::fft; }
-/// A GPU does not repay a small matrix.
+/// A small matrix gains nothing from a GPU.
 bool is_large(const Routine& routine) {
   return routine.wall_s >= 0.5 * static_cast<double>(routine.calls.value_or(1));
 }
@@ -55,11 +55,10 @@ Count memory_for_integrals(const Run& run) {
 Advice store_integrals(const Run& run) {
   const Count mib = memory_for_integrals(run);
   if (!mib) return {};
-  return {
-      fmt::format("Put \"MAX_MEMORY {}\" into &HF's &MEMORY, if each rank can have so many MiB: "
-                  "{:.0f}% of the integrals are now computed again in each SCF step.",
-                  *mib, 100 * *run.details.get(hfx_recomputed)),
-      {input_key("HF/MEMORY/MAX_MEMORY", *mib)}};
+  return {fmt::format("Put \"MAX_MEMORY {}\" into &HF's &MEMORY, if each rank can have that many "
+                      "MiB: {:.0f}% of the integrals are now computed again in each SCF step.",
+                      *mib, 100 * *run.details.get(hfx_recomputed)),
+          {input_key("HF/MEMORY/MAX_MEMORY", *mib)}};
 }
 
 bool libgint_could_serve(const Run& run) {
@@ -86,14 +85,14 @@ Advice build_with_libgint(const Run& run) {
 Advice use_admm(const Run& run) {
   if (run.details.holds(uses_admm)) return {};
   return "Unless the input has it, &AUXILIARY_DENSITY_MATRIX_METHOD gives the exchange a smaller "
-         "basis, and changes the answer slightly.";
+         "basis, and changes the result slightly.";
 }
 
 Advice move_grid_to_gpu(const Run& run) {
   if (has_flag(run, "offload_opencl")) return {};
   if (run.details.has(build_flags) && !is_built_with_gpu_grid(run))
     return "Use a build with the grid's GPU back end: this one has none.";
-  return choose_grid("AUTO", "which takes the GPU, unless the grid was slower there");
+  return choose_grid("AUTO", "which uses the GPU, unless the grid was slower there");
 }
 
 Advice prefer(const char* key, const char* library, const char* work) {
@@ -125,7 +124,7 @@ Advice more_cores(const Run& run) {
   if (run.threads == 1) {
     return {
         "Each rank has one thread. If the nodes have idle cores, set OMP_NUM_THREADS to a node's "
-        "cores over its ranks.",
+        "cores divided by its ranks.",
         {more(Layout::threads)}};
   }
   return "That work bounds what GPUs can gain here. Compare with a run on CPU nodes, which often "
@@ -134,7 +133,7 @@ Advice more_cores(const Run& run) {
 
 /// By the share of the run that each can shorten.
 std::vector<Advice> host_remedies(const Run& run) {
-  constexpr double worth_mending = 0.1;
+  constexpr double worth_fixing = 0.1;
   const double exchange = host_share(run, is_exact_exchange);
   const double poorly_threaded = host_share(run, is_poorly_threaded);
   // Once MPI takes a real share, more ranks lose there what they gain.
@@ -152,14 +151,14 @@ std::vector<Advice> host_remedies(const Run& run) {
   const bool has_a_core_per_gpu = run.threads == 1 && run.ranks && run.ranks == run.gpus;
   if (has_a_core_per_gpu) remedies.push_back(more_cores(run));
   for (const auto& [share, advice] : weighed) {
-    if (share >= worth_mending) remedies.push_back(advice);
+    if (share >= worth_fixing) remedies.push_back(advice);
   }
   if (!has_a_core_per_gpu) remedies.push_back(more_cores(run));
-  if (exchange >= worth_mending) {
+  if (exchange >= worth_fixing) {
     remedies.push_back(use_admm(run));
     remedies.push_back(build_with_libgint(run));
   }
-  if (host_share(run, is_host_fft) >= worth_mending && !has_flag(run, "offload_opencl"))
+  if (host_share(run, is_host_fft) >= worth_fixing && !has_flag(run, "offload_opencl"))
     remedies.emplace_back("FFTs on the GPU are a build option, though not always a faster one.");
   return remedies;
 }

@@ -103,7 +103,7 @@ CodeAdvice on_thin_ranks(const Run& run) {
 
 CodeAdvice on_exchange(const Run& run) {
   CodeAdvice advice = on_thin_ranks(run);
-  advice.cause = "The mp_ routines also hold the waiting for slower ranks.";
+  advice.cause = "The mp_ routines also include waiting for slower ranks.";
   return advice;
 }
 

@@ -6,7 +6,7 @@
 // How mdrun is started: its ranks, its threads and its command line.
 namespace gpugap::gromacs {
 
-/// Its year. A table without a head is taken to be of a recent release.
+/// Its year. A table without a header is taken to be of a recent release.
 std::int64_t release_of(const Run& run);
 /// Of a run on GPUs that does not say, it is assumed.
 bool uses_cuda(const Run& run);

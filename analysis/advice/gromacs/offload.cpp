@@ -50,7 +50,7 @@ std::string pme_obstacle(const Run& run) {
   if (release_of(run) < 2021 &&
       run.parameters.find_as<std::string>("free_energy").value_or("no") != "no")
     return "With perturbed charges, that needs GROMACS 2021 or later.";
-  if (run.gpus > most_gpus_for_one_pme_rank) return "One GPU could not do PME for so many.";
+  if (run.gpus > most_gpus_for_one_pme_rank) return "One GPU could not do PME for so many GPUs.";
   return reasons(run, against_gpu_pme);
 }
 
@@ -75,7 +75,7 @@ Count ranks_for_gpu_pme(const Run& run) {
 }
 
 /// The line of the .mdp file that removes all the obstacles, if one does.
-Advice mend_input(const Run& run) {
+Advice fix_input(const Run& run) {
   Advice advice;
   for (const std::string& reason : run.details.get(against_gpu_update).value_or(Names())) {
     if (contains(reason, "coupled constraints") || contains(reason, "update groups")) {
@@ -158,7 +158,7 @@ Advice offloads_for(const Run& run) {
   if (update_share(run) >= (moves_pme ? worth_moving / 4 : worth_moving) && !pme_ranks_on_host &&
       update_obstacle(run, ranks).empty())
     advice.add(
-        "Move the update with {}, which also ends each step's copies, and so can save more than "
+        "Move the update with {}, which also removes each step's copies, and so can save more than "
         "its rows take.",
         {flag("-update", "gpu")});
   return advice;
@@ -170,13 +170,13 @@ CodeAdvice on_host_work(const Run& run) {
     causes.emplace_back("Wait + Recv. PME F is the wait for PME ranks that have no GPU.");
   if (host_share(run, {"Force"}) >= worth_moving) {
     causes.push_back(
-        fmt::format("Beside a GPU, Force is only the {}free-energy terms, restraints and the like.",
+        fmt::format("In a GPU run, Force is only the {}free-energy terms, restraints and the like.",
                     run.details.holds(bonded_on_gpu) ? "" : "bonded terms, "));
   }
   if (run.details.has(pinned_from_outside) && run.threads > 1 &&
       update_share(run) > 3 * worth_moving)
     causes.emplace_back("The launcher bound the threads: check that each has a core of its own.");
-  // Cores that stand idle mend the pair search at no cost to the GPU.
+  // Idle cores can speed up the pair search at no cost to the GPU.
   const bool has_idle_cores = !run.details.has(pinned_from_outside) && run.cores &&
                               run.details.get(facts::cores_available) >= 2 * *run.cores;
   const Advice threads = has_idle_cores ? with_more_threads(run) : Advice();
@@ -186,7 +186,7 @@ CodeAdvice on_host_work(const Run& run) {
     flags.add("The input is not shown; if it rules that out, mdrun stops at once and says why.");
   if (threads.empty()) flags.append(search_less(run));
   CodeAdvice told =
-      best_first(join(causes, " "), {flags, update_matters ? mend_input(run) : Advice(), threads,
+      best_first(join(causes, " "), {flags, update_matters ? fix_input(run) : Advice(), threads,
                                      threads.empty() ? Advice() : search_less(run)});
   if (told.advice.empty())
     told.advice = "No option moves this work. Only more or faster cores shorten it.";

@@ -34,7 +34,7 @@ Advice by_time(const Run& run) {
   if (run.details.holds(balanced_by_weight)) return {};
   return {"Before the run command, add the line " +
               fix_line(run, run.details.holds(balanced_by_rcb), true) +
-              ", which evens out time and not atoms.",
+              ", which balances time instead of atom counts.",
           {setting::input_key("balance", true), setting::input_key("balance weight", true)}};
 }
 
@@ -58,8 +58,9 @@ CodeAdvice on_imbalance(const Run& run) {
                         {by_time(run), by_bisection(run), check_cores});
   } else {
     advice = best_first(
-        waiting +
-            (atoms ? fmt::format(" One rank has {:.1f} times the mean of atoms.", *atoms) : ""),
+        waiting + (atoms
+                       ? fmt::format(" One rank has {:.1f} times the mean number of atoms.", *atoms)
+                       : ""),
         {by_shifting(run), by_bisection(run), by_time(run), check_cores});
   }
   if (advice.otherwise.size() > 1) advice.otherwise.resize(1);

@@ -65,7 +65,7 @@ CodeAdvice on_shared_cores(const Run& run) {
     const std::int64_t cores = std::llround(cores_each * static_cast<double>(*run.ranks));
     if (cores < 1 || cores >= *run.ranks)
       return {.advice = "Run on cores that no other process uses."};
-    return best_first("", {layout(cores, 1, ", for that is how many cores they got"), bind});
+    return best_first("", {layout(cores, 1, ", since that is how many cores they got"), bind});
   }
   const std::int64_t threads = std::max<std::int64_t>(std::llround(cores_each), 1);
   if (threads >= *run.threads) return {.advice = bind};
@@ -86,7 +86,7 @@ CodeAdvice on_cpu_exchange(const Run& run) {
   if (run.ranks && run.threads) fewer_ranks = layout((*run.ranks + 1) / 2, *run.threads);
   CodeAdvice advice =
       has_many_atoms
-          ? best_first("With so many atoms a rank that is unusual.",
+          ? best_first("That is unusual with so many atoms per rank.",
                        {"Check that MPI uses the fast network, and that each rank is bound to a "
                         "core of its own.",
                         trade_ranks_for_threads(run)})

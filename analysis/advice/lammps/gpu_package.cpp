@@ -47,16 +47,16 @@ Advice build_lists_on_gpu(const Run& run) {
 }
 
 Advice overlap_kspace(const Run& run) {
-  constexpr int has_pair_only = 20201224;
-  if (!run.details.holds(kspace_is_accelerated) || !is_since(run, has_pair_only) ||
+  if (!run.details.holds(kspace_is_accelerated) || !has_pair_only(run) ||
       run.details.get(facts::ranks_per_gpu) == 1)
     return {};
-  return with_option(run, "pair/only", "on", "runs all of PPPM on the host, beside the pair style");
+  return with_option(run, "pair/only", "on",
+                     "runs all of PPPM on the host, overlapped with the pair style");
 }
 
 }  // namespace
 
-bool would_crowd_a_gpu(const Run& run) {
+bool would_oversubscribe_a_gpu(const Run& run) {
   constexpr double few_atoms = 8'000;
   constexpr double little_host_work = 0.25;
   constexpr double long_turns = 0.15;
@@ -66,13 +66,13 @@ bool would_crowd_a_gpu(const Run& run) {
           (has_even_work(run) && waiting_share(run) > long_turns));
 }
 
-bool crowds_its_gpus(const Run& run) {
-  return run.details.get(facts::ranks_per_gpu) > 2 && run.gpus && would_crowd_a_gpu(run);
+bool oversubscribes_its_gpus(const Run& run) {
+  return run.details.get(facts::ranks_per_gpu) > 2 && run.gpus && would_oversubscribe_a_gpu(run);
 }
 
 CodeAdvice on_shared_gpu(const Run& run) {
   // The GPU package is meant to run several ranks on a GPU.
-  if (!crowds_its_gpus(run)) return {.is_expected = true};
+  if (!oversubscribes_its_gpus(run)) return {.is_expected = true};
   // The fewest ranks on which the host's work would stay a quarter of the present time.
   const std::int64_t now = *run.details.get(facts::ranks_per_gpu);
   std::int64_t sharing = 1;
@@ -133,7 +133,8 @@ CodeAdvice on_gpu_package_exchange(const Run& run) {
       best_first("", {sharing > 2 && run.gpus ? ranks_on_each_gpu(run, *sharing / 2) : Advice(),
                       use_fewer_gpus(run), switch_to_kokkos(run)});
   // Comm packs on the host, which more ranks speed up, and holds the wait for others' turns.
-  advice.is_expected = crowds_its_gpus(run) || share_of(run, "Comm") - waiting_share(run) < 0.5;
+  advice.is_expected =
+      oversubscribes_its_gpus(run) || share_of(run, "Comm") - waiting_share(run) < 0.5;
   return advice;
 }
 

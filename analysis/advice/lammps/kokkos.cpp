@@ -63,8 +63,7 @@ CodeAdvice on_host_pair(const Run& run) {
 /// The manual's way to live with styles on the host.
 Advice share_host_work(const Run& run) {
   constexpr std::int64_t sharing = 4;
-  constexpr int has_pair_only = 20201224;
-  if (run.ranks != run.gpus || !is_since(run, has_pair_only)) return {};
+  if (run.ranks != run.gpus || !has_pair_only(run)) return {};
   const std::string options = run.details.get(package_options).value_or("kokkos");
   if (contains(options, "pair/only on")) return {};
   return Advice(fmt::format("Run {} ranks, {} on each GPU, with {{}}, so that only the pair style "
@@ -153,7 +152,7 @@ Advice switch_to_kokkos(const Run& run) {
   if (run.gpus) settings.push_back(setting::launch(Layout::ranks, *run.gpus));
   return {fmt::format("Use KOKKOS{}, which keeps the atoms on the device: one rank on each GPU, "
                       "with {} {{}} {{}}{}.",
-                      doubt, gpus ? "{}" : "-k on g N", gpus ? "" : " for N GPUs a node"),
+                      doubt, gpus ? "{}" : "-k on g N", gpus ? "" : " for N GPUs per node"),
           settings};
 }
 

@@ -17,6 +17,9 @@ inline bool is_asynchronous(const Run& run) {
 inline bool is_since(const Run& run, int date) {
   return release_date(run.version) == 0 || release_date(run.version) >= date;
 }
+/// Whether its package command has the option pair/only.
+inline bool has_pair_only(const Run& run) { return is_since(run, 20201224); }
+
 inline std::optional<double> atoms_on_a_rank(const Run& run) {
   const Count atoms = run.parameters.get(keys::atoms);
   if (!atoms || !run.ranks) return run.details.get(atoms_per_rank);
@@ -42,10 +45,10 @@ CodeAdvice on_cpu_exchange(const Run& run);
 CodeAdvice on_imbalance(const Run& run);
 
 // gpu_package.cpp
-/// Its ranks would lose more in taking turns on a GPU than they gain in sharing the host's work.
-bool would_crowd_a_gpu(const Run& run);
+/// Its ranks would lose more by time-slicing a GPU than they gain in sharing the host's work.
+bool would_oversubscribe_a_gpu(const Run& run);
 /// And the log shows that several do share one.
-bool crowds_its_gpus(const Run& run);
+bool oversubscribes_its_gpus(const Run& run);
 CodeAdvice on_shared_gpu(const Run& run);
 CodeAdvice on_gpu_package_host_work(const Run& run);
 CodeAdvice on_gpu_package_exchange(const Run& run);

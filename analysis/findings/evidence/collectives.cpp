@@ -1,7 +1,7 @@
 #include "findings/evidence/collectives.hpp"
 
-#include "findings/evidence/crowding.hpp"
 #include "findings/evidence/overhead.hpp"
+#include "findings/evidence/oversubscription.hpp"
 #include "findings/remarks.hpp"
 
 namespace gpugap {
@@ -53,7 +53,7 @@ std::optional<Symptom> staged_collectives(const Subject& subject, double least_s
   auto symptom = overhead(subject, copies, least_share, "Staging the data through the host takes");
   if (!symptom) return symptom;
   symptom->advice = "Keep the data on the GPUs, with a CUDA-aware MPI or with NCCL.";
-  if (subject.run.ranks > subject.run.gpus) symptom->advice.add("Both want a GPU for each rank.");
+  if (subject.run.ranks > subject.run.gpus) symptom->advice.add("Both need a GPU for each rank.");
   symptom->symptom_of = {"gpu_oversubscribed", "load_imbalance"};
   symptom->goes_with = {"small_calls"};
   return symptom;
@@ -72,9 +72,9 @@ std::optional<Symptom> short_collectives(const Subject& subject, double least_sh
       .time_s = fixed_s,
       .evidence = fmt::format("A call costs {} whatever its size, which is {} of the time.",
                               fixed_per_call(run), subject.percent(fixed_s)),
-      .advice = are_many ? "Keep the pieces side by side, and exchange them in one call."
-                         : "Send more in each call. A small value that the host has anyway is "
-                           "exchanged faster from there."};
+      .advice = are_many ? "Pack the pieces into one buffer, and exchange them in one call."
+                         : "Send more in each call. A small value that is already on the host is "
+                           "faster to send from there."};
   symptom.goes_with = {"gpu_oversubscribed"};
   if (subject.baseline != nullptr)
     symptom.lost_s = std::max(fixed_s - fixed_seconds(*subject.baseline), 0.0);
@@ -93,15 +93,15 @@ std::optional<Symptom> slow_in_pairs(const Subject& subject, double least_share)
     if (rank >= 0 && rank < std::ssize(run.bindings)) slow.insert(static_cast<int>(rank));
   }
   const Seconds lost_s = details.get(facts::imbalance_s);
-  // Ranks that take turns on a core or a GPU differ by their luck.
-  if (slow.empty() || lost_s < least_share * subject.wall() || crowded_cpus(run) ||
+  // Ranks that time-slice a core or a GPU differ by chance.
+  if (slow.empty() || lost_s < least_share * subject.wall() || oversubscribed_cpus(run) ||
       lost_cpu_time(run) || (subject.on_gpu() && run.ranks > run.gpus))
     return std::nullopt;
   Symptom symptom{
       .time_s = lost_s,
       .evidence = fmt::format(
-          "{} on {} {} slower than the others. To swap {} {}, {} needs {} at best, and a usual "
-          "rank {}.",
+          "{} on {} {} slower than the others. To exchange {} {}, {} needs {} at best, and the "
+          "median rank {}.",
           name_ranks(slow), where_they_are(run, slow), slow.size() == 1 ? "is" : "are",
           format_bytes(static_cast<double>(details.get(facts::probe_bytes).value_or(0))),
           details.get(facts::slow_reach).value_or(""), slow.size() == 1 ? "it" : "the slowest",
@@ -110,7 +110,7 @@ std::optional<Symptom> slow_in_pairs(const Subject& subject, double least_share)
       .advice =
           "Check the cores, the GPUs' links and the network with gpugap doctor, launched in the "
           "same way.",
-      .assumption = "every rank were as fast as the usual one"};
+      .assumption = "every rank were as fast as the median"};
   if (const Names hosts = hosts_of_only(run, slow); !hosts.empty()) {
     symptom.evidence += fmt::format(" That is every rank on {}.", join(hosts, ", "));
     symptom.advice.add("Meanwhile, avoid it with sbatch {}.",

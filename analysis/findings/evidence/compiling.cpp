@@ -1,17 +1,8 @@
 #include "findings/evidence/compiling.hpp"
 
-#include <algorithm>
-
 namespace gpugap {
 
-Routines compiling_in(const Subject& subject) {
-  Routines rows;
-  for (const Routine& routine : subject.run.routines) {
-    if (routine.details.holds(facts::routine::compiles)) rows.push_back(&routine);
-  }
-  std::ranges::stable_sort(rows, std::greater(), &Routine::wall_s);
-  return rows;
-}
+Routines compiling_in(const Subject& subject) { return subject.marked(facts::routine::compiles); }
 
 bool keeps_compiling(const Subject& subject) {
   const RunDetails& details = subject.run.details;

@@ -6,11 +6,11 @@
 namespace gpugap {
 
 inline constexpr Limit costly_call_s{
-    20e-6, Unit::seconds, "the least GPU time of a call whose work outweighs its launch"};
+    20e-6, Unit::seconds, "minimum GPU time per call for the work to outweigh the launch"};
 inline constexpr Limit poor_fill{
     0.25, Unit::share,
-    "kernels leave the GPU empty with under this share of the threads that keep it at work: a "
-    "quarter of its room, or all that fit"};
+    "a kernel underfills the GPU below this share of the threads needed to keep it busy (a quarter "
+    "of full occupancy, or all that fit)"};
 
 bool computes_on_gpu(const Routine& routine);
 inline bool is_kernel(const Routine& routine) {

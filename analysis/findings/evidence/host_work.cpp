@@ -15,10 +15,11 @@ bool computes(const Routine& routine) {
 HostPart part_of(const Subject& subject, const Routine& routine, double seconds,
                  std::int64_t calls) {
   HostPart part{.routine = &routine, .seconds = seconds, .calls = calls, .lost = seconds};
-  const Routine* twin = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
-  if (twin != nullptr) part.baseline_per_call = routine.calls ? per_call(*twin) : twin->seconds();
+  const Routine* counterpart = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
+  if (counterpart != nullptr)
+    part.baseline_per_call = routine.calls ? per_call(*counterpart) : counterpart->seconds();
   // What a log leaves out for being short still took some time.
-  if (twin == nullptr && subject.against_cpu())
+  if (counterpart == nullptr && subject.against_cpu())
     part.lost -= subject.baseline->details.get(facts::shortest_printed_s).value_or(0);
   if (part.baseline_per_call) {
     part.lost -= *part.baseline_per_call * static_cast<double>(calls);
@@ -46,21 +47,22 @@ std::optional<HostPart> host_calls_of(const Subject& subject, const Routine& rou
 /// what the samples could be out by, and works while the GPU waits.
 std::optional<HostPart> sampled_part_of(const Subject& subject, const Routine& routine) {
   using namespace facts::routine;
-  const Routine* twin = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
-  if (twin == nullptr || routine.place != Place::host) return std::nullopt;
+  const Routine* counterpart = subject.against_cpu() ? subject.in_baseline(routine) : nullptr;
+  if (counterpart == nullptr || routine.place != Place::host) return std::nullopt;
   const auto work_and_error = [](const Routine& each) {
     return std::pair(
         *each.seconds() - each.details.get(waiting_s).value_or(0) - driving_seconds(each),
         each.details.get(error_s).value_or(0));
   };
   const auto [work_s, error] = work_and_error(routine);
-  const auto [twin_s, twin_error] = work_and_error(*twin);
-  const double lost_s = std::min(work_s - twin_s, routine.details.get(gpu_idle_s).value_or(work_s));
-  if (twin_s <= 0 || lost_s <= std::hypot(error, twin_error)) return std::nullopt;
+  const auto [baseline_s, baseline_error] = work_and_error(*counterpart);
+  const double lost_s =
+      std::min(work_s - baseline_s, routine.details.get(gpu_idle_s).value_or(work_s));
+  if (baseline_s <= 0 || lost_s <= std::hypot(error, baseline_error)) return std::nullopt;
   return HostPart{.routine = &routine,
                   .seconds = work_s,
                   .calls = 1,
-                  .baseline_per_call = twin_s,
+                  .baseline_per_call = baseline_s,
                   .lost = lost_s,
                   .counted = lost_s};
 }
@@ -132,11 +134,12 @@ std::optional<HostWork> find_host_work(const Subject& subject, bool all_movable)
 std::string fewer_threads_in(const Subject& subject, const Routine& routine) {
   if (!subject.against_cpu()) return "";
   const auto own = threads_in(subject.run, &routine);
-  const auto twin = threads_in(*subject.baseline, subject.in_baseline(routine));
+  const auto counterpart = threads_in(*subject.baseline, subject.in_baseline(routine));
   // Threads that wait for each other at times count for less than one.
-  if (!own || !twin || static_cast<double>(fewer_by.value) * *own > std::ceil(*twin)) return "";
+  if (!own || !counterpart || static_cast<double>(fewer_by.value) * *own > std::ceil(*counterpart))
+    return "";
   return fmt::format(" on {}, against {}", counted(std::llround(*own), "thread"),
-                     std::llround(*twin));
+                     std::llround(*counterpart));
 }
 
 bool is_short_of_threads(const Subject& subject, const HostWork& work) {
@@ -176,9 +179,9 @@ void estimate_best_case(const Subject& subject, const HostWork& work, Symptom& s
   double rest = subject.wall() - *subject.baseline->wall_s;
   const Routine* largest_ported = nullptr;
   for (const Routine* step : steps_in(subject.run, nullptr)) {
-    const Routine* twin = subject.in_baseline(*step);
-    if (twin == nullptr) continue;
-    rest -= subject.seconds(*step) - *twin->seconds();
+    const Routine* counterpart = subject.in_baseline(*step);
+    if (counterpart == nullptr) continue;
+    rest -= subject.seconds(*step) - *counterpart->seconds();
     if (step->place != Place::device) {
       best -= std::max(subject.loss(*step).value_or(0), 0.0);
     } else if (largest_ported == nullptr || step->seconds() > largest_ported->seconds()) {

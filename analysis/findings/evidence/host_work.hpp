@@ -5,17 +5,19 @@
 // Work that a GPU run leaves on the host.
 namespace gpugap {
 
-inline constexpr Limit host_share_alone{0.2, Unit::share,
-                                        "the least share of the run on the host, if there is no "
-                                        "CPU time to compare, an option moves the work, or the job "
-                                        "wins"};
+inline constexpr Limit host_share_alone{
+    0.2, Unit::share,
+    "minimum share of the run on the host, if there is no CPU time to compare with, an option can "
+    "offload the work, or the job beats the CPU run"};
 inline constexpr Limit host_calls_share{
-    0.05, Unit::share, "the least share of host calls, in a routine that also runs on the GPU"};
-inline constexpr Limit host_time_share{0.1, Unit::share,
-                                       "the least share of that routine's time on the host"};
+    0.05, Unit::share,
+    "for a routine that also runs on the GPU, minimum share of its calls on the host"};
+inline constexpr Limit host_time_share{
+    0.1, Unit::share,
+    "for a routine that also runs on the GPU, minimum share of its time on the host"};
 
 inline constexpr CountLimit fewer_by{2, Unit::factor,
-                                     "the least ratio of the CPU run's cores to this run's, or of "
+                                     "minimum ratio of the CPU run's cores to this run's, or of "
                                      "ranks or threads if those limit the work"};
 
 /// The calls of one routine that ran on the host.
@@ -39,7 +41,7 @@ struct HostWork {
   bool is_no_loss = false;        ///< It is much of a run that does not lose by it.
 
   double steps_sum(double HostPart::*figure) const;
-  /// Split routines cut across the steps, so the two are never added.
+  /// Split routines overlap the steps, so the two are never added.
   double sum(double HostPart::*figure) const {
     return std::max(steps_sum(figure), split ? (*split).*figure : 0);
   }

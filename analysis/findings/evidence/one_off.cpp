@@ -57,9 +57,9 @@ double one_off_loss(const Subject& subject) {
   double lost_s = total_of(costs) - total_of(theirs);
   // A CPU run has no start-up, but may well have the functions that are one here.
   for (const OneOff& cost : costs) {
-    const Routine* twin = subject.in_baseline(*cost.routine);
-    if (twin != nullptr && std::ranges::count(theirs, twin, &OneOff::routine) == 0)
-      lost_s -= std::min(*twin->seconds(), cost.seconds);
+    const Routine* counterpart = subject.in_baseline(*cost.routine);
+    if (counterpart != nullptr && std::ranges::count(theirs, counterpart, &OneOff::routine) == 0)
+      lost_s -= std::min(*counterpart->seconds(), cost.seconds);
   }
   return std::max(lost_s, 0.0);
 }

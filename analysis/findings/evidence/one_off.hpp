@@ -11,7 +11,7 @@ struct OneOff {
 };
 
 /// Largest first: its set-up, plans and first calls, and its own work before the GPU's begins.
-/// Files, and what is compiled or planned again and again, have findings of their own.
+/// Files, and what is compiled or planned repeatedly, have findings of their own.
 std::vector<OneOff> one_off_costs(const Subject& subject);
 double total_of(const std::vector<OneOff>& costs);
 /// Beyond what the baseline pays, if there is one.

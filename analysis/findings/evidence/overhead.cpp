@@ -37,7 +37,7 @@ std::optional<Symptom> overhead(const Subject& subject, const Routines& routines
                  .lost_s = std::min(subject.loss_in(routines) + further_s, seconds),
                  .evidence = fmt::format("{} {} of the time: {}.{}", what, subject.percent(seconds),
                                          list_of(subject, routines), called_from(routines)),
-                 .assumption = time_went_entirely};
+                 .assumption = time_were_eliminated};
 }
 
 std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, double least_share,
@@ -58,10 +58,10 @@ std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, doub
       .routine = parts.front(),
       .time_s = seconds,
       .lost_s = std::max(seconds - paid_s, 0.0),
-      .evidence = fmt::format("{} {}. With their release they take {}, {} of the time: {}.{}",
+      .evidence = fmt::format("{} {}. Including their release, they take {}, {} of the time: {}.{}",
                               repeats, what, format_seconds(seconds), subject.percent(seconds),
                               list_of(subject, parts), called_from(parts)),
-      .assumption = time_went_entirely};
+      .assumption = time_were_eliminated};
 }
 
 double repeated_seconds(const Routines& calls) {

@@ -6,9 +6,9 @@
 namespace gpugap {
 
 inline constexpr CountLimit several_calls{10, Unit::count,
-                                          "the fewest repeats that count, in a whole program"};
+                                          "minimum number of repeated calls in a log or trace"};
 
-inline constexpr const char* time_went_entirely = "that time went entirely";
+inline constexpr const char* time_were_eliminated = "that time were eliminated";
 
 /// The first few, with their times and calls.
 std::string list_of(const Subject& subject, const Routines& routines);
@@ -20,7 +20,7 @@ std::string called_from(const Routines& routines);
 std::optional<Symptom> overhead(const Subject& subject, const Routines& routines,
                                 double least_share, std::string_view what, double further_s = 0);
 
-/// The overhead of a kind that once would serve for. In a loop that is all of it, and `what_takes`
+/// The overhead of work that is needed only once. In a loop that is all of it, and `what_takes`
 /// says so. In a whole program it is the calls that count as repeats, and `repeats_are` follows
 /// their number.
 std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, double least_share,
@@ -29,8 +29,9 @@ std::optional<Symptom> repeated_overhead(const Subject& subject, Kind kind, doub
 /// Of the calls that count as repeats, with their release.
 double repeated_seconds(const Routines& calls);
 
-inline constexpr CountLimit many_calls{1000, Unit::count, "the fewest short calls"};
+inline constexpr CountLimit many_calls{1000, Unit::count, "minimum number of short calls"};
 inline constexpr Limit short_calls_share{
-    0.3, Unit::share, "the least share of the run in short calls, without a loss against the CPU"};
+    0.3, Unit::share,
+    "in a log with no CPU run to compare with, minimum share of the run in short calls"};
 
 }  // namespace gpugap

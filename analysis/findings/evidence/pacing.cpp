@@ -110,7 +110,7 @@ std::optional<Symptom> Pacing::cost_of(Routines calls, std::string_view what) co
                  .time_s = seconds,
                  .lost_s = lost_s,
                  .evidence = evidence,
-                 .assumption = time_went_entirely,
+                 .assumption = time_were_eliminated,
                  .adds_evidence = false};
 }
 

@@ -6,17 +6,19 @@
 // Whether the host of a traced run keeps the GPU's queue filled.
 namespace gpugap {
 
-inline constexpr Limit short_kernel_s{5e-6, Unit::seconds,
-                                      "the longest kernel that cannot hide its launch"};
+inline constexpr Limit short_kernel_s{
+    5e-6, Unit::seconds, "maximum time of a kernel that is too short to hide its launch"};
 inline constexpr Limit paced_share{0.7, Unit::share,
-                                   "a longer one counts if the GPU is busy for less than this "
-                                   "share of what a call costs the host"};
-inline constexpr CountLimit mixed_kinds{5, Unit::count,
-                                        "the fewest kinds of short work that make a mixed flood"};
-inline constexpr Limit tiny_result_bytes{1024, Unit::bytes,
-                                         "the largest copy that is a tiny result"};
+                                   "a longer kernel also counts as short if its GPU time is under "
+                                   "this share of the host's time per call"};
+inline constexpr CountLimit mixed_kinds{
+    5, Unit::count,
+    "minimum number of different short kernels and calls for them to be reported together"};
+inline constexpr Limit tiny_result_bytes{
+    1024, Unit::bytes, "maximum size of a copy to the host that counts as a wait for a result"};
 inline constexpr CountLimit few_launches{
-    12, Unit::count, "with no more calls between two waits, the waits also expose their launches"};
+    12, Unit::count,
+    "with at most this many calls per wait, the launch overhead between waits counts too"};
 
 class Pacing {
  public:

@@ -16,7 +16,7 @@ Routines waiting_in(const Subject& subject) {
     if (waits(&routine) && std::ranges::none_of(subject.ancestors(routine), waits))
       (routine.role == Role::total ? totals : steps).push_back(&routine);
   }
-  // Totals cut across the steps, so the two may hold the same seconds.
+  // Totals overlap the steps, so the two may hold the same seconds.
   const auto seconds = [&](const Routines& some) {
     return mean(by_rank(run, run.by_rank.wall_s, some));
   };

@@ -32,15 +32,15 @@ std::vector<ShortCalls> find_short_calls(const Subject& subject, Role role) {
       if (*each <=
           (routine.calls < very_many_calls ? short_timed_call_s : longest_short_call_s(routine)))
         found.push_back({&routine, subject.seconds(routine), std::nullopt});
-    } else if (const Routine* twin = subject.in_baseline(routine);
-               twin != nullptr && per_call(*twin)) {
+    } else if (const Routine* counterpart = subject.in_baseline(routine);
+               counterpart != nullptr && per_call(*counterpart)) {
       // A batched FFT call holds many of the CPU's, and pools multiply calls that are no slower.
-      if (routine.kind == Kind::fft || *per_call(*twin) > longest_short_call_s(routine) ||
-          *each < short_call_slowdown * *per_call(*twin))
+      if (routine.kind == Kind::fft || *per_call(*counterpart) > longest_short_call_s(routine) ||
+          *each < short_call_slowdown * *per_call(*counterpart))
         continue;
-      const double slower = (*each - *per_call(*twin)) * static_cast<double>(*routine.calls);
+      const double slower = (*each - *per_call(*counterpart)) * static_cast<double>(*routine.calls);
       found.push_back(
-          {&routine, std::min(slower, subject.loss(routine).value_or(0)), per_call(*twin)});
+          {&routine, std::min(slower, subject.loss(routine).value_or(0)), per_call(*counterpart)});
     }
   }
   std::erase_if(found, [](const ShortCalls& calls) { return calls.lost <= 0; });

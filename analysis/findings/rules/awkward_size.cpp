@@ -5,9 +5,11 @@ namespace gpugap::awkward_size {
 Rule rule() {
   return {.id = "awkward_size",
           .title = "A size does not suit the library",
-          .meaning = "An FFT length with a large prime factor takes a slower path.",
-          .remedy = "Round the size up to one that suits it.",
-          .detection = "A case gains by the rounded size.",
+          .meaning =
+              "FFT libraries are fastest for lengths with only small prime factors. A length with "
+              "a large prime factor needs a slower algorithm.",
+          .remedy = "Round each length up to one with no prime factor above 7.",
+          .detection = "In a case, a trial with the rounded size is faster.",
           .thresholds = {least_gain}};
 }
 

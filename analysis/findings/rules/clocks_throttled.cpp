@@ -6,12 +6,12 @@ namespace gpugap::clocks_throttled {
 namespace {
 
 constexpr Limit samples_share{0.5, Unit::share,
-                              "the least share of the samples that were throttled"};
+                              "minimum share of the timed samples in which the GPU was throttled"};
 constexpr Limit least_share{0.15, Unit::share,
-                            "the least share of the run that the lower clock costs"};
-constexpr Limit usual_speed{
-    0.6, Unit::share,
-    "a card at its default power limit counts only below this share of its highest clock"};
+                            "minimum share of the run lost to the lower clock frequency"};
+constexpr Limit usual_speed{0.6, Unit::share,
+                            "a GPU held back only by its default power limit is reported only "
+                            "below this share of its maximum clock frequency"};
 
 double computing_seconds(const Subject& subject) {
   double seconds = 0;
@@ -51,7 +51,7 @@ std::optional<Symptom> look(const Subject& subject) {
           limit_w < default_w
               ? fmt::format(" Its power limit is set to {:.0f} W, of {:.0f} W.", limit_w, default_w)
               : ""),
-      .assumption = "the GPU's time followed its clock"};
+      .assumption = "GPU time scaled with the clock frequency"};
 }
 
 }  // namespace
@@ -59,10 +59,13 @@ std::optional<Symptom> look(const Subject& subject) {
 Rule rule() {
   return {.id = "clocks_throttled",
           .title = "The GPU is throttled",
-          .meaning = "Heat or a lowered power limit keeps the GPU below its clock.",
+          .meaning =
+              "Overheating or a power limit keeps the GPU below its maximum clock frequency, so "
+              "kernels run more slowly.",
           .remedy =
-              "Try another node, and show the site nvidia-smi -q -d PERFORMANCE,POWER,TEMPERATURE.",
-          .detection = "NVML reports throttling while the samples are taken.",
+              "Try another node, and send your site's support the output of nvidia-smi -q -d "
+              "PERFORMANCE,POWER,TEMPERATURE.",
+          .detection = "NVML reports throttling while a case is being timed.",
           .thresholds = {samples_share, least_share, usual_speed},
           .look = look};
 }

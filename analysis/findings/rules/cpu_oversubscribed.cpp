@@ -1,36 +1,40 @@
 #include <algorithm>
 
 #include "compare/attribution.hpp"
-#include "findings/evidence/crowding.hpp"
+#include "findings/evidence/oversubscription.hpp"
 
 namespace gpugap::cpu_oversubscribed {
 namespace {
 
 constexpr Limit host_steps_share{
     0.2, Unit::share,
-    "the least share of a GPU run on the host, where that is timed; idle threads do no harm"};
-constexpr Limit slower_with_threads{1.3, Unit::factor,
-                                    "the least slowdown of the same calls with more threads"};
-constexpr Limit slowed_share{0.15, Unit::share, "the least share of the run that those calls lose"};
-constexpr Limit starved{
-    0.4, Unit::share,
-    "the most of a core that a starved rank gets; up to half can be system time in MPI"};
-constexpr Limit transforms_share{0.2, Unit::share, "the least share of a starved run in FFTs"};
-constexpr Limit transforms_s{1, Unit::seconds, "the least time in those FFTs"};
-constexpr Limit short_of_need{0.75, Unit::share,
-                              "the most CPU time, of what the threads at work would take"};
-constexpr Limit long_enough_s{0.5, Unit::seconds, "the shortest run whose CPU time is judged"};
+    "minimum share of a GPU run in host routines, if they are timed; idle threads do no harm"};
+constexpr Limit slower_with_threads{
+    1.3, Unit::factor, "minimum slowdown of the same calls with more threads per rank"};
+constexpr Limit slowed_share{
+    0.15, Unit::share, "minimum share of the run lost in calls that are slower with more threads"};
+constexpr Limit starved{0.4, Unit::share,
+                        "maximum CPU time of a rank that shares its core, as a share of wall time; "
+                        "MPI's system time alone can take half"};
+constexpr Limit transforms_share{
+    0.2, Unit::share, "minimum share of the run in FFTs, for their low CPU time to count"};
+constexpr Limit transforms_s{1, Unit::seconds,
+                             "minimum time in FFTs, for their low CPU time to count"};
+constexpr Limit short_of_need{
+    0.75, Unit::share, "maximum CPU time, as a share of what the working threads would need"};
+constexpr Limit long_enough_s{
+    0.5, Unit::seconds, "minimum run time for CPU time to be compared with the threads' work"};
 
-std::optional<Symptom> crowded_bindings(const Subject& subject) {
+std::optional<Symptom> oversubscribed_bindings(const Subject& subject) {
   const Run& run = subject.run;
-  const auto crowded = crowded_cpus(run);
-  if (!crowded) return std::nullopt;
-  Symptom symptom{.evidence = *crowded};
+  const auto excess = oversubscribed_cpus(run);
+  if (!excess) return std::nullopt;
+  Symptom symptom{.evidence = *excess};
   if (!run.coverage.sees_threads && run.threads > 1)
-    symptom.evidence += " That is going by OMP_NUM_THREADS.";
-  if (const Run* twin =
-          fastest_twin(subject, [](const Run& other) { return !crowded_cpus(other); }))
-    return weighed_against(*twin, subject, symptom);
+    symptom.evidence += " The thread count is taken from OMP_NUM_THREADS.";
+  if (const Run* better = fastest_other_layout(
+          subject, [](const Run& other) { return !oversubscribed_cpus(other); }))
+    return weighed_against(*better, subject, symptom);
   // Calls do not show what the program's own code does on the host.
   if (subject.on_gpu() && !subject.has_calls() &&
       subject.seconds(subject.top_steps_on(Place::host)) < host_steps_share * subject.wall())
@@ -50,24 +54,23 @@ std::optional<Symptom> slowed_by_threads(const Subject& subject) {
   double lost = 0;
   const Routine* worst = nullptr;
   for (const Routine* step : steps_in(run, nullptr)) {
-    const Routine* twin = subject.in_baseline(*step);
-    if (twin == nullptr || !per_call(*twin) ||
-        per_call(*step) < slower_with_threads * *per_call(*twin))
+    const Routine* counterpart = subject.in_baseline(*step);
+    if (counterpart == nullptr || !per_call(*counterpart) ||
+        per_call(*step) < slower_with_threads * *per_call(*counterpart))
       continue;
     lost += subject.loss(*step).value_or(0);
     if (worst == nullptr || subject.loss(*step) > subject.loss(*worst)) worst = step;
   }
   if (worst == nullptr || lost < slowed_share * subject.wall()) return std::nullopt;
-  return Symptom{
-      .routine = worst,
-      .time_s = lost,
-      .evidence = fmt::format(
-          "With {} threads a rank in place of {}, the same calls take longer: {} {} against {}. "
-          "It is inferred that the threads outnumber their cores.",
-          *run.threads, *base->threads, worst->name, format_seconds(*per_call(*worst)),
-          format_seconds(*per_call(*subject.in_baseline(*worst)))),
-      .advice = {"", {setting::launch(setting::Layout::threads, *base->threads)}},
-      .assumption = "the calls were as fast as with fewer threads"};
+  return Symptom{.routine = worst,
+                 .time_s = lost,
+                 .evidence = fmt::format(
+                     "With {} threads per rank instead of {}, the same calls take longer: {} {} "
+                     "against {}. It is inferred that the threads outnumber their cores.",
+                     *run.threads, *base->threads, worst->name, format_seconds(*per_call(*worst)),
+                     format_seconds(*per_call(*subject.in_baseline(*worst)))),
+                 .advice = {"", {setting::launch(setting::Layout::threads, *base->threads)}},
+                 .assumption = "the calls were as fast as with fewer threads"};
 }
 
 /// In a CPU run, a rank that computes gets well under one core.
@@ -106,23 +109,22 @@ std::optional<Symptom> short_of_cpu_time(const Subject& subject) {
       needed_s += subject.seconds(*step) * step->details.get(facts::routine::threads).value_or(1);
   }
   if (*cpu_s > short_of_need * needed_s) return std::nullopt;
-  return Symptom{
-      .time_s = subject.wall() * (1 - *cpu_s / needed_s),
-      .evidence = fmt::format("A rank got {:.2f} cores on average, and had work for {:.2f}. It is "
-                              "inferred that its threads took turns on their cores.",
-                              *cpu_s / subject.wall(), needed_s / subject.wall()),
-      .assumption = "every thread had a core to itself"};
+  return Symptom{.time_s = subject.wall() * (1 - *cpu_s / needed_s),
+                 .evidence = fmt::format("A rank got {:.2f} cores on average, and had work for "
+                                         "{:.2f}. It is inferred that its threads shared cores.",
+                                         *cpu_s / subject.wall(), needed_s / subject.wall()),
+                 .assumption = "every thread had a core to itself"};
 }
 
 std::optional<Symptom> look(const Subject& subject) {
-  if (subject.run.coverage.sees_bindings) return crowded_bindings(subject);
+  if (subject.run.coverage.sees_bindings) return oversubscribed_bindings(subject);
   auto symptom = slowed_by_threads(subject);
   if (!symptom) symptom = short_of_cpu_time(subject);
   return symptom ? symptom : starved_of_cpu(subject);
 }
 
 std::vector<LaunchFinding> look_at_node(const Node& node) {
-  const RankSet ranks = node.ranks_on_crowded_cores();
+  const RankSet ranks = node.ranks_on_oversubscribed_cores();
   if (ranks.empty()) return {};
   std::set<Cpu> cpus;
   int threads = 0;
@@ -134,7 +136,7 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
   const bool by_smt = threads > cores && threads <= std::ssize(cpus);
   std::string text = fmt::format("{} would run {} on {}", name_ranks(ranks),
                                  counted(threads, "thread"), counted(cores, "core"));
-  if (threads <= cores) text += ", but their cores overlap so that some must take turns";
+  if (threads <= cores) text += ", but their cores overlap so that some threads must share a core";
   if (by_smt) text += ", as hardware threads, which seldom helps numerical code";
   return {{.is_problem = !by_smt,
            .evidence = text + ".",
@@ -148,17 +150,17 @@ Rule rule() {
   return {.id = "cpu_oversubscribed",
           .title = "Threads outnumber their cores",
           .meaning =
-              "The threads take turns on the cores, and each barrier waits for one that is not "
-              "running.",
+              "There are more threads than cores to run them. The OS time-slices the threads, and "
+              "every barrier waits for a thread that is not running.",
           .remedy =
               "Keep ranks x OMP_NUM_THREADS within the cores, and let the launcher give each rank "
               "that many (srun -c, or mpirun --map-by slot:PE=N).",
           .detection =
-              "The bindings show it. Without them it is inferred: the same ranks are slower with "
-              "more threads, or a CPU run gets little CPU time even in its FFTs, or less than its "
-              "threads have work for.",
-          .thresholds = {twin_gain, host_steps_share, slower_with_threads, slowed_share, starved,
-                         transforms_share, transforms_s, short_of_need, long_enough_s},
+              "The CPU bindings show it. Without bindings it is inferred: the same ranks are "
+              "slower with more threads, or a CPU run gets little CPU time even in its FFTs, or "
+              "less CPU time than its threads have work for.",
+          .thresholds = {least_layout_gain, host_steps_share, slower_with_threads, slowed_share,
+                         starved, transforms_share, transforms_s, short_of_need, long_enough_s},
           .look = look,
           .look_at_node = look_at_node};
 }

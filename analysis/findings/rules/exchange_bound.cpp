@@ -8,10 +8,10 @@ namespace gpugap::exchange_bound {
 namespace {
 
 constexpr Limit least_share{0.3, Unit::share,
-                            "the least share of the run in packing, exchanging and waiting"};
+                            "minimum share of the run in packing, exchanging and waiting"};
 constexpr Limit inherent_share{0.65, Unit::share,
-                               "the same for work that spends up to half of its time there even at "
-                               "its best, as a bare distributed FFT does"};
+                               "minimum share of the run in exchanges for work that spends up to "
+                               "half its time there even at best, such as a bare distributed FFT"};
 
 Routines exchanging_in(const Subject& subject) {
   Routines parts = subject.parts_of(Kind::exchange);
@@ -51,19 +51,20 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "exchange_bound",
-      .title = "The ranks spend their time exchanging data",
-      .meaning =
-          "Each rank has too little work for what it must send, or the data take a slow path.",
-      .remedy = "Use fewer ranks, or give each more of the work.",
-      .detection =
-          "On several ranks, exchanges and waits for other ranks take much of the time, or "
-          "keep the GPU idle; or a log shows that its GPUs pass their data through the host; or "
-          "staging takes much of a case of collectives. A "
-          "trace that reads counters is not judged.",
-      .thresholds = {least_share, inherent_share, real_share, share_after_start, least_gain},
-      .look = look};
+  return {.id = "exchange_bound",
+          .title = "The ranks spend their time exchanging data",
+          .meaning =
+              "Communication between ranks takes a large share of the run. Each rank has too "
+              "little work for the data that it must send, or the data take a slow path, such as "
+              "through host memory.",
+          .remedy = "Use fewer ranks, or give each rank more work.",
+          .detection =
+              "With several ranks, exchanges and waits for other ranks take a large share of the "
+              "time or keep the GPU idle; or a log shows that data between GPUs are staged through "
+              "the host; or staging takes a large share of a case of collectives. Traces with "
+              "hardware counters are not checked.",
+          .thresholds = {least_share, inherent_share, real_share, share_after_start, least_gain},
+          .look = look};
 }
 
 }  // namespace gpugap::exchange_bound

@@ -5,7 +5,7 @@
 namespace gpugap::first_touch {
 namespace {
 
-constexpr Limit least_share{0.15, Unit::share, "the least share of the run in page faults"};
+constexpr Limit least_share{0.15, Unit::share, "minimum share of the run in page faults"};
 
 std::optional<Symptom> look(const Subject& subject) {
   const auto touch = std::ranges::find_if(subject.run.routines, [](const Routine& routine) {
@@ -17,25 +17,24 @@ std::optional<Symptom> look(const Subject& subject) {
   return Symptom{
       .routine = &*touch,
       .time_s = seconds,
-      .evidence = fmt::format(
-          "The destination is new, so the system must make and zero each page at its first "
-          "write. That takes {}, {} of the time.",
-          format_seconds(seconds), subject.percent(seconds)),
-      .assumption = "the pages existed"};
+      .evidence = fmt::format("The destination is freshly allocated, so the first write to each "
+                              "page is a page fault. That takes {}, {} of the time.",
+                              format_seconds(seconds), subject.percent(seconds)),
+      .assumption = "there were no page faults"};
 }
 
 }  // namespace
 
 Rule rule() {
   return {.id = "first_touch",
-          .title = "Copies go into new pages",
+          .title = "Copies go into freshly allocated memory",
           .meaning =
-              "The first write to each page of a new block is a page fault, which costs more than "
-              "the copy.",
+              "The first write to each page of a fresh allocation is a page fault, in which the OS "
+              "maps and zeroes the page. That costs more than the copy itself.",
           .remedy = "Allocate the destination once and reuse it.",
           .detection =
-              "The first writes to a new destination are timed, where it is too large for malloc "
-              "to keep.",
+              "A case times the first writes to a freshly allocated destination that is too large "
+              "for malloc to reuse.",
           .thresholds = {least_share, least_gain},
           .look = look};
 }

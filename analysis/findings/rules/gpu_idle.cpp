@@ -7,8 +7,9 @@
 namespace gpugap::gpu_idle {
 namespace {
 
-constexpr Limit with_counters{
-    2, Unit::factor, "how much more it must be where counters were read, which stalls the GPU"};
+constexpr Limit with_counters{2, Unit::factor,
+                              "factor by which the minimum shares rise if hardware counters were "
+                              "read, since that stalls the GPU"};
 
 struct Part {
   const Routine* routine;
@@ -58,7 +59,7 @@ std::optional<Symptom> look(const Subject& subject) {
       .routine = parts[0].routine,
       .time_s = idle_s,
       .lost_s = lost_s,
-      .evidence = fmt::format("For {}, {} of the run, it has no work while the host is in {}.",
+      .evidence = fmt::format("For {}, {} of the run, the GPU has no work while the host is in {}.",
                               format_seconds(idle_s), subject.percent(idle_s), join(named, ", ")),
       .assumption = "the GPU never waited for that work",
       .symptom_of = {"too_few_host_cores", "host_fallback", "jit_compilation"}};
@@ -69,25 +70,26 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
   return {{.is_problem = false,
            .evidence = fmt::format("No rank uses {} of the node's {} GPUs.", node.gpus_idle(),
                                    node.gpus_present()),
-           .advice = "If they are this job's, start a rank for each."}};
+           .advice = "If they belong to this job, start a rank for each."}};
 }
 
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "gpu_idle",
-      .title = "The GPU waits for the host",
-      .meaning =
-          "The job pays for a GPU that has no work, because the host is busy with something else "
-          "or no rank uses it.",
-      .remedy = "Move that work to the GPU, give it more threads, or overlap it with the GPU's.",
-      .detection =
-          "Samples find the host in the program's functions, or in a host library, while the GPU "
-          "is idle after its start-up. For doctor, a node has more GPUs than its ranks take.",
-      .thresholds = {real_share, share_after_start, with_counters},
-      .look = look,
-      .look_at_node = look_at_node};
+  return {.id = "gpu_idle",
+          .title = "The GPU waits for the host",
+          .meaning =
+              "The job pays for a GPU that has no work, because the host is busy with serial or "
+              "unported code, or because no rank uses that GPU.",
+          .remedy =
+              "Move the host's work to the GPU, give it more threads, or overlap it with GPU work.",
+          .detection =
+              "In a trace, stack samples find the host in the program's functions or in a host "
+              "library while the GPU is idle, after start-up. gpugap doctor reports it when a node "
+              "has more GPUs than its ranks use.",
+          .thresholds = {real_share, share_after_start, with_counters},
+          .look = look,
+          .look_at_node = look_at_node};
 }
 
 }  // namespace gpugap::gpu_idle

@@ -15,11 +15,15 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
 Rule rule() {
   return {.id = "gpu_not_visible",
           .title = "A rank sees no GPU",
-          .meaning = "The program will fail, or run on the CPU without saying so.",
+          .meaning =
+              "The node has GPUs, but a rank cannot see any of them. The program will fail, or "
+              "silently run on the CPU.",
           .remedy =
-              "Ask for GPUs in the step (srun --gpus-per-node=N or --gres=gpu:N), and check "
+              "Request GPUs for the job step (srun --gpus-per-node=N or --gres=gpu:N), and check "
               "CUDA_VISIBLE_DEVICES.",
-          .detection = "NVML or another rank sees a GPU on that node.",
+          .detection =
+              "gpugap doctor finds a rank with no visible GPU, while NVML or another rank sees one "
+              "on that node.",
           .look_at_node = look_at_node};
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "findings/evidence/collectives.hpp"
-#include "findings/evidence/crowding.hpp"
 #include "findings/evidence/overhead.hpp"
+#include "findings/evidence/oversubscription.hpp"
 
 namespace gpugap::gpu_oversubscribed {
 namespace {
@@ -11,13 +11,15 @@ using setting::Layout;
 
 constexpr CountLimit harmless_ranks{
     2, Unit::count,
-    "the most ranks per GPU that are no finding, unless a run with one shows a loss"};
+    "up to this many ranks per GPU are accepted, unless a run with one rank per GPU is faster"};
 constexpr CountLimit most_gpus_in_a_node{
-    8, Unit::count, "a program's warning counts only with more ranks on a node than this"};
-constexpr Limit gpu_steps_share{0.2, Unit::share, "the least share of the run in steps on the GPU"};
+    8, Unit::count,
+    "a program's own oversubscription warning counts only with more ranks per node than this"};
+constexpr Limit gpu_steps_share{0.2, Unit::share,
+                                "minimum share of the run in routines on the GPU"};
 constexpr Limit turns_share{0.6, Unit::share,
-                            "the least share of the run in a log's rows, or a collective's "
-                            "latency, that hold the wait for a turn"};
+                            "minimum share of the run in the log timers, or the collective "
+                            "latency, that include waiting for the shared GPU"};
 
 Advice one_rank_per_gpu() {
   return {"Run one rank per GPU.", {setting::launch(Layout::ranks_per_gpu, std::int64_t{1})}};
@@ -28,8 +30,8 @@ Advice one_rank_per_gpu() {
 std::optional<std::string> sign_of_sharing(const Run& run) {
   if (!run.ranks || !run.nodes) return std::nullopt;
   if (run.gpus > 0 && *run.ranks > harmless_ranks * *run.gpus) {
-    return fmt::format("{} ranks share {}, going by how many each rank sees.", *run.ranks,
-                       counted(*run.gpus, "GPU"));
+    return fmt::format("{} ranks share {}, judging by the number of GPUs that each rank sees.",
+                       *run.ranks, counted(*run.gpus, "GPU"));
   }
   if (!run.gpus && run.details.has(facts::warned_of_gpu_sharing) &&
       *run.ranks > most_gpus_in_a_node * *run.nodes) {
@@ -82,21 +84,17 @@ std::optional<Symptom> reported_sharing(const Subject& subject) {
   const std::int64_t sharing = *run.details.get(facts::ranks_per_gpu);
   const bool is_needless = run.details.holds(facts::needs_no_host_ranks);
   if (sharing <= (is_needless ? 1 : harmless_ranks.value)) return std::nullopt;
-  Routines rows;
-  for (const Routine& routine : run.routines) {
-    if (routine.details.holds(facts::routine::waits_for_turns)) rows.push_back(&routine);
-  }
-  std::ranges::stable_sort(rows, std::greater(), &Routine::wall_s);
+  const Routines rows = subject.marked(facts::routine::waits_for_turns);
   const double seconds = subject.seconds(rows);
   if (seconds < turns_share * subject.wall()) return warned_sharing(subject, sharing);
   return Symptom{.routine = rows.front(),
                  .time_s = seconds,
                  .lost_s = subject.loss_in(rows),
-                 .evidence = fmt::format("The log puts {} ranks on a GPU{}. The rows in which they "
-                                         "wait for it, and for each other, take {} "
-                                         "of the run, the GPU's own work included: {}.",
-                                         sharing, is_needless ? " that does the whole step" : "",
-                                         subject.percent(seconds), list_of(subject, rows)),
+                 .evidence = fmt::format(
+                     "The log puts {} ranks on a GPU{}. The timers in which they wait for it, and "
+                     "for each other, take {} of the run, the GPU's own work included: {}.",
+                     sharing, is_needless ? " that does the whole step" : "",
+                     subject.percent(seconds), list_of(subject, rows)),
                  .advice = one_rank_per_gpu()};
 }
 
@@ -135,9 +133,9 @@ std::optional<Symptom> waiting_for_turns(const Subject& subject, Symptom symptom
 std::optional<Symptom> turns_in_each_call(const Subject& subject, Symptom symptom) {
   symptom.time_s = fixed_seconds(subject.run);
   if (symptom.time_s < turns_share * subject.wall()) return std::nullopt;
-  symptom.evidence += fmt::format(
-      " What a call costs whatever its size is {} of the time, and includes those turns.",
-      subject.percent(*symptom.time_s));
+  symptom.evidence +=
+      fmt::format(" The fixed cost per call is {} of the time, and includes waiting for the GPU.",
+                  subject.percent(*symptom.time_s));
   return symptom;
 }
 
@@ -147,14 +145,14 @@ std::optional<Symptom> observed_sharing(const Subject& subject) {
   const auto mps = run.details.get(facts::mps);
   Symptom symptom{.evidence = fmt::format(
                       "{} ranks share {}{}.", *run.ranks, counted(*run.gpus, "GPU"),
-                      !mps ? "" : (*mps ? ", under MPS" : " without MPS, so they take turns")),
+                      !mps ? "" : (*mps ? ", under MPS" : " without MPS, so they time-slice it")),
                   .advice = one_rank_per_gpu()};
   if (run.details.has(facts::collectives_per_pass))
     return mps == true ? std::nullopt : turns_in_each_call(subject, symptom);
   if (mps != true) symptom.advice.add("If work on the host needs more ranks, start NVIDIA MPS.");
-  if (const Run* twin =
-          fastest_twin(subject, [](const Run& other) { return other.ranks <= other.gpus; })) {
-    auto weighed = weighed_against(*twin, subject, symptom);
+  if (const Run* better = fastest_other_layout(
+          subject, [](const Run& other) { return other.ranks <= other.gpus; })) {
+    auto weighed = weighed_against(*better, subject, symptom);
     if (weighed) leave_out_the_exchange(subject, *weighed);
     return weighed;
   }
@@ -190,21 +188,21 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "gpu_oversubscribed",
-      .title = "Too many ranks share a GPU",
-      .meaning =
-          "Without MPS the ranks take turns on the GPU, and each waits for the others' kernels.",
-      .remedy = "Run one rank per GPU, or start NVIDIA MPS.",
-      .detection =
-          "The bindings show the sharing; or a log states it, and the rows that hold the waiting "
-          "take most of the run; or the program's count of GPUs suggests it. With a "
-          "baseline, the loss of the inferred sharing must matter. For doctor, ranks share one GPU "
-          "while another is idle.",
-      .thresholds = {harmless_ranks, most_gpus_in_a_node, gpu_steps_share, turns_share, twin_gain,
-                     matters_if_behind, matters_otherwise},
-      .look = look,
-      .look_at_node = look_at_node};
+  return {.id = "gpu_oversubscribed",
+          .title = "Too many ranks share a GPU",
+          .meaning =
+              "Several ranks submit work to the same GPU. Without NVIDIA MPS they time-slice it, "
+              "and each rank waits for the others' kernels.",
+          .remedy = "Run one rank per GPU, or start NVIDIA MPS.",
+          .detection =
+              "The GPU bindings show the sharing; or a log states it, and the timers that include "
+              "the waiting take most of the run; or it is inferred from the program's GPU count, "
+              "and must then also cause a loss against the baseline, if there is one. gpugap "
+              "doctor reports it when ranks share one GPU while another is idle.",
+          .thresholds = {harmless_ranks, most_gpus_in_a_node, gpu_steps_share, turns_share,
+                         least_layout_gain, matters_if_behind, matters_otherwise},
+          .look = look,
+          .look_at_node = look_at_node};
 }
 
 }  // namespace gpugap::gpu_oversubscribed

@@ -20,11 +20,13 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
 Rule rule() {
   return {.id = "gpu_peers_hidden",
           .title = "Ranks cannot reach each other's GPUs",
-          .meaning = "Slurm confines each rank to its own GPU, so CUDA IPC fails between them.",
-          .remedy = "Let the tasks share their GPUs, or ask for the GPUs by node.",
+          .meaning =
+              "Slurm confines each rank to its own GPU, so CUDA IPC between ranks fails. A "
+              "CUDA-aware MPI may then abort, or copy through the host.",
+          .remedy = "Let the tasks share their GPUs, or request the GPUs per node.",
           .detection =
-              "NVML does not show a rank the GPUs of the node's other ranks. It is a problem if "
-              "MPI is CUDA-aware, and else a note.",
+              "gpugap doctor finds that a rank cannot see, through NVML, the GPUs of the node's "
+              "other ranks. It is a problem if MPI is CUDA-aware, and otherwise a note.",
           .look_at_node = look_at_node};
 }
 

@@ -8,7 +8,7 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
   const RankSet allotted =
       node.ranks_where([](const RankView& rank) { return rank.gpus_allotted; });
   if (node.gpus_present() == 0 && !allotted.empty()) {
-    found.push_back({.evidence = fmt::format("GPUs are allotted here, but none can be used: {}.",
+    found.push_back({.evidence = fmt::format("GPUs are allocated here, but none can be used: {}.",
                                              node.ranks.at(*allotted.begin())->why_no_gpu)});
   }
   for (const auto& [uuid, link] : node.links()) {
@@ -22,14 +22,18 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "gpu_unusable",
-      .title = "A GPU cannot be used",
-      .meaning = "Its driver is absent or too old, it has failed, or another process holds it.",
-      .remedy =
-          "If nvidia-smi fails there too, tell the site, and avoid the node with sbatch --exclude.",
-      .detection = "The launcher allotted GPUs and nothing sees one, or a copy to one fails.",
-      .look_at_node = look_at_node};
+  return {.id = "gpu_unusable",
+          .title = "A GPU cannot be used",
+          .meaning =
+              "The job was given a GPU that it cannot use: the driver is missing or too old, the "
+              "GPU has failed, or another process holds it.",
+          .remedy =
+              "If nvidia-smi fails there too, tell your site's support, and avoid the node with "
+              "sbatch --exclude.",
+          .detection =
+              "gpugap doctor finds that the launcher allocated GPUs but none is visible, or that a "
+              "copy to a GPU fails.",
+          .look_at_node = look_at_node};
 }
 
 }  // namespace gpugap::gpu_unusable

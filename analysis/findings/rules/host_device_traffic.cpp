@@ -5,11 +5,13 @@
 namespace gpugap::host_device_traffic {
 namespace {
 
-constexpr Limit least_share{0.2, Unit::share, "the least share of a loop or a log in the copies"};
-constexpr Limit return_share{0.1, Unit::share,
-                             "the data go both ways if each way has this share of the bytes"};
+constexpr Limit least_share{0.2, Unit::share,
+                            "in a case or a log, minimum share of the run in copies"};
+constexpr Limit return_share{
+    0.1, Unit::share,
+    "copies count as going both ways if each direction has at least this share of the bytes"};
 
-bool crosses_again_and_again(const Routine& call) {
+bool is_repeated_copy(const Routine& call) {
   const auto is_device = [&](const RoutineFact<std::string>& end) {
     return call.details.get(end) == device_memory;
   };
@@ -43,7 +45,7 @@ std::optional<Symptom> look(const Subject& subject) {
   constexpr const char* what = "Copies to and from the GPU take";
   if (!subject.has_calls())
     return overhead(subject, subject.of_kind(Kind::copy), least_share, what);
-  const Routines copies = subject.calls_where(crosses_again_and_again);
+  const Routines copies = subject.calls_where(is_repeated_copy);
   double staging_s = 0;
   for (const Routine& routine : subject.run.routines)
     staging_s += routine.details.get(facts::routine::staging_s).value_or(0);
@@ -53,8 +55,8 @@ std::optional<Symptom> look(const Subject& subject) {
   if (const std::int64_t moved = sum_of(copies, facts::routine::bytes); moved > 0)
     symptom->evidence += fmt::format(" They move {}.", format_bytes(static_cast<double>(moved)));
   if (staging_s > *symptom->time_s / 10)
-    symptom->evidence += fmt::format(
-        " The time includes {} of making the arrays ready on the host.", format_seconds(staging_s));
+    symptom->evidence += fmt::format(" The time includes {} of preparing the arrays on the host.",
+                                     format_seconds(staging_s));
   symptom->symptom_of = {"gpu_oversubscribed"};
   if (copies_tiny_result(*copies[0])) symptom->symptom_of.emplace_back("sync_bound");
   symptom->adds_evidence = false;
@@ -74,12 +76,12 @@ Rule rule() {
   return {.id = "host_device_traffic",
           .title = "Data go back and forth between host and GPU",
           .meaning =
-              "The link to the GPU is far slower than its memory, and the data cross it for each "
-              "piece of work.",
+              "Data are copied between host and GPU for each piece of work. The link to the GPU is "
+              "far slower than the GPU's memory, so the copies can cost more than the work.",
           .remedy = "Keep the data on the device between calls.",
           .detection =
-              "Copies outside the ranks' exchange take much of the time. Where single calls are "
-              "known, only repeated ones count.",
+              "Copies between host and GPU, other than those of MPI exchanges, take a large share "
+              "of the time. In a trace, only repeated copies count.",
           .thresholds = {least_share, real_share, share_after_start, several_calls, return_share,
                          least_gain},
           .look = look};

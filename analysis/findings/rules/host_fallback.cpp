@@ -12,11 +12,13 @@ std::string describe_steps(const Subject& subject, const HostWork& work) {
   for (const HostPart& step : work.steps) {
     if (step.counted < step_worth_naming * subject.wall() && step.routine != work.chief().routine)
       continue;
-    const Routine* twin = subject.against_cpu() ? subject.in_baseline(*step.routine) : nullptr;
+    const Routine* counterpart =
+        subject.against_cpu() ? subject.in_baseline(*step.routine) : nullptr;
     parts.push_back(fmt::format(
         "{} ({}, {} of the run{}){}", step.routine->name, format_seconds(step.seconds),
         subject.percent(step.seconds),
-        twin == nullptr ? "" : "; " + format_seconds(*twin->seconds()) + " in the CPU run",
+        counterpart == nullptr ? ""
+                               : "; " + format_seconds(*counterpart->seconds()) + " in the CPU run",
         fewer_threads_in(subject, *step.routine)));
     if (parts.size() == most_named) break;
   }
@@ -64,18 +66,19 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "host_fallback",
-      .title = "Work is left on the host",
-      .meaning =
-          "Part of a GPU run has no GPU code, or does not use it, and the GPU waits for that part.",
-      .remedy = "Move that work to the GPU, or give it more cores.",
-      .detection =
-          "Routines, or some of a routine's calls, ran on the host, and their loss against the CPU "
-          "run matters. In a trace, only the time in which the GPU had no work counts.",
-      .thresholds = {host_share_alone, host_calls_share, host_time_share, matters_if_behind,
-                     matters_otherwise, least_gain},
-      .look = look};
+  return {.id = "host_fallback",
+          .title = "Work is left on the host",
+          .meaning =
+              "Part of a GPU run executes on the CPU, because it has no GPU code or that code is "
+              "not enabled. The GPU waits meanwhile.",
+          .remedy = "Move that work to the GPU, or give it more cores.",
+          .detection =
+              "Routines, or some calls of a routine, ran on the host, and are slower than in the "
+              "CPU run or take a large share of the run. In a trace, only time in which the GPU "
+              "was idle counts.",
+          .thresholds = {host_share_alone, host_calls_share, host_time_share, matters_if_behind,
+                         matters_otherwise, least_gain},
+          .look = look};
 }
 
 }  // namespace gpugap::host_fallback

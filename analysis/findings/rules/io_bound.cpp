@@ -37,19 +37,19 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "io_bound",
-      .title = "The GPU waits for files",
-      .meaning =
-          "Reading, writing and formatting are no faster on a GPU node, and the GPU has no work "
-          "meanwhile.",
-      .remedy =
-          "Read and write less often, in a binary format, or from another thread while the GPU "
-          "goes on.",
-      .detection =
-          "Samples find the host in file calls while the GPU is idle, or before its work begins.",
-      .thresholds = {real_share, share_after_start},
-      .look = look};
+  return {.id = "io_bound",
+          .title = "The GPU waits for files",
+          .meaning =
+              "The GPU is idle while the host reads, writes or formats data. File I/O is no faster "
+              "on a GPU node, so it becomes a larger share of the run.",
+          .remedy =
+              "Read and write less often, in a binary format, or from another thread while the GPU "
+              "works.",
+          .detection =
+              "In a trace, stack samples find the host in file I/O while the GPU is idle, or "
+              "before the GPU's work begins.",
+          .thresholds = {real_share, share_after_start},
+          .look = look};
 }
 
 }  // namespace gpugap::io_bound

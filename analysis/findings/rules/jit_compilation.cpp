@@ -16,30 +16,32 @@ std::optional<Symptom> look(const Subject& subject) {
   const double paid_s = subject.baseline == nullptr
                             ? 0
                             : Subject{*subject.baseline}.seconds(compiling_in({*subject.baseline}));
-  return Symptom{
-      .routine = rows.front(),
-      .time_s = seconds,
-      .lost_s = std::max(seconds - paid_s, 0.0),
-      .evidence = fmt::format(
-          "Compiling takes {}, {} of the run, in about {} stretches, and still goes on after {}.{}",
-          format_seconds(seconds), subject.percent(seconds), *details.get(facts::compilations),
-          format_seconds(*details.get(facts::last_compilation_s)), called_from(rows)),
-      .assumption = "it compiled only once"};
+  return Symptom{.routine = rows.front(),
+                 .time_s = seconds,
+                 .lost_s = std::max(seconds - paid_s, 0.0),
+                 .evidence = fmt::format("Compiling takes {}, {} of the run, in about {} separate "
+                                         "periods, and still goes on after {}.{}",
+                                         format_seconds(seconds), subject.percent(seconds),
+                                         *details.get(facts::compilations),
+                                         format_seconds(*details.get(facts::last_compilation_s)),
+                                         called_from(rows)),
+                 .assumption = "it compiled only once"};
 }
 
 }  // namespace
 
 Rule rule() {
   return {.id = "jit_compilation",
-          .title = "Code is compiled again and again",
+          .title = "Code is compiled repeatedly",
           .meaning =
-              "A kernel is compiled at run time for each new shape or constant, which costs far "
-              "more than running it.",
+              "The program compiles a kernel at run time for each new shape or constant. Compiling "
+              "costs far more than running the kernel.",
           .remedy =
-              "Pass what varies as an argument, keep the shapes fixed, and keep what was compiled.",
+              "Pass varying values as arguments, keep the shapes fixed, and cache the compiled "
+              "kernels.",
           .detection =
-              "Samples find a compiler at work many times, between the GPU's work and until late "
-              "in the run. A trace that reads counters is not judged.",
+              "In a trace, stack samples find a compiler running many times, between GPU work and "
+              "until late in the run. Traces with hardware counters are not checked.",
           .thresholds = {many_compilations, late_compilation, real_share},
           .look = look};
 }

@@ -6,20 +6,18 @@
 namespace gpugap::launch_bound {
 namespace {
 
-constexpr Limit empty_share{0.5, Unit::share, "the least share of a pass that empty launches take"};
+constexpr Limit empty_share{
+    0.5, Unit::share,
+    "in a case, minimum share of a pass that the same number of empty kernels takes"};
 constexpr Limit launching_share{0.4, Unit::share,
-                                "the least share of a log in its rows of launching"};
-constexpr Limit launched_step_s{
-    1.5e-3, Unit::seconds,
-    "the longest step of such a log; in a longer one, those rows wait for room in the GPU's queue"};
+                                "in a log, minimum share of the run in the launch timers"};
+constexpr Limit launched_step_s{1.5e-3, Unit::seconds,
+                                "in a log, maximum time per step; in longer steps, the launch "
+                                "timers wait for space in the GPU's queue"};
 
 std::optional<Symptom> timed_launching(const Subject& subject) {
-  Routines rows;
-  for (const Routine& routine : subject.run.routines) {
-    if (routine.role == Role::step && routine.details.holds(facts::routine::launches_work))
-      rows.push_back(&routine);
-  }
-  std::ranges::stable_sort(rows, std::greater(), &Routine::wall_s);
+  Routines rows = subject.marked(facts::routine::launches_work);
+  std::erase_if(rows, [](const Routine* row) { return row->role != Role::step; });
   const auto steps = static_cast<double>(subject.run.parameters.get(keys::steps).value_or(0));
   if (subject.wall() > launched_step_s * steps) return std::nullopt;
   auto symptom = overhead(subject, rows, launching_share, "Launching work on the GPU takes");
@@ -67,13 +65,15 @@ Rule rule() {
   return {
       .id = "launch_bound",
       .title = "Kernels are shorter than their launch",
-      .meaning = "A launch costs the host some microseconds, so the GPU waits for the next kernel.",
+      .meaning =
+          "Launching a kernel costs the host several microseconds. These kernels finish sooner "
+          "than that, so the GPU keeps waiting for the next one.",
       .remedy = "Fuse these kernels, give each more work, or replay them as a CUDA graph.",
       .detection =
-          "Empty launches, where they were timed, explain much of a pass. Otherwise, many "
-          "short kernels take much of the run, or their loss matters. The time in which a "
-          "framework issues them counts too. In a log, the rows of launching take much of short "
-          "steps.",
+          "In a case, launching empty kernels takes much of the time of a pass. In a trace, many "
+          "short kernels take a large share of the run or cause a loss against the CPU run, "
+          "counting a framework's time to issue them. In a log, the launch timers take a large "
+          "share of short steps.",
       .thresholds = {empty_share, launching_share, launched_step_s, many_calls,
                      excerpt_stands_for_s, most_excerpts, short_kernel_s, paced_share, real_share,
                      share_after_start, matters_if_behind, matters_otherwise, least_gain},

@@ -6,7 +6,7 @@ namespace gpugap::layout_conversion {
 namespace {
 
 constexpr Limit least_share{0.1, Unit::share,
-                            "the least share of the run after its start-up in such kernels"};
+                            "minimum share of the run after start-up in layout conversion kernels"};
 
 std::optional<Symptom> look(const Subject& subject) {
   using facts::routine::converting_s;
@@ -25,7 +25,7 @@ std::optional<Symptom> look(const Subject& subject) {
                       format_seconds(seconds), subject.percent(seconds), list_of(subject, calls),
                       called_from(calls)),
       .advice = "Keep the tensors in NHWC throughout: CUDNN_TENSOR_NHWC in every descriptor.",
-      .assumption = "those kernels went entirely"};
+      .assumption = "those kernels were eliminated"};
 }
 
 Proof prove(const Measured& measured) {
@@ -37,18 +37,18 @@ Proof prove(const Measured& measured) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "layout_conversion",
-      .title = "The library converts the data's layout",
-      .meaning =
-          "Its fast kernels need another layout, so it transposes the tensors around every call.",
-      .remedy = "Keep the data in that layout throughout.",
-      .detection =
-          "In a trace, the names of the kernels inside the calls show it. A case gains by the "
-          "other layout.",
-      .thresholds = {least_share, least_gain, least_known_gain},
-      .look = look,
-      .prove = prove};
+  return {.id = "layout_conversion",
+          .title = "The library converts the data's layout",
+          .meaning =
+              "The library's fast convolution kernels need another tensor layout, usually NHWC, so "
+              "it transposes the tensors before and after every call.",
+          .remedy = "Keep the tensors in the library's preferred layout throughout.",
+          .detection =
+              "In a trace, the names of the kernels inside the library calls show the conversions. "
+              "In a case, a trial with the other layout is faster.",
+          .thresholds = {least_share, least_gain, least_known_gain},
+          .look = look,
+          .prove = prove};
 }
 
 }  // namespace gpugap::layout_conversion

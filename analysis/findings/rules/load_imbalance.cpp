@@ -1,24 +1,27 @@
 #include <algorithm>
 
 #include "findings/evidence/collectives.hpp"
-#include "findings/evidence/crowding.hpp"
+#include "findings/evidence/oversubscription.hpp"
 #include "findings/evidence/ranks.hpp"
 
 namespace gpugap::load_imbalance {
 namespace {
 
-constexpr Limit least_share{0.15, Unit::share,
-                            "the slowest rank's least excess over the mean, as a share of the run"};
+constexpr Limit least_share{
+    0.15, Unit::share,
+    "minimum excess of the slowest rank's busy time over the mean, as a share of the run"};
 constexpr Limit least_lead{1.45, Unit::factor,
-                           "its least busy time over the others'; in one pass, the slowest of 16 "
-                           "equal ranks can be a third over"};
-constexpr Limit shared_gpu_lead{2, Unit::factor, "the same, if the ranks take turns on a GPU"};
-constexpr Limit start_skew_s{
-    0.1, Unit::seconds,
-    "the least excess in a whole program, whose ranks do not start at the same moment"};
+                           "minimum ratio of the slowest rank's busy time to the others' mean; "
+                           "noise alone can put one of 16 equal ranks a third above"};
+constexpr Limit shared_gpu_lead{
+    2, Unit::factor,
+    "minimum ratio of the slowest rank's busy time to the others' mean, if ranks share a GPU"};
+constexpr Limit start_skew_s{0.1, Unit::seconds,
+                             "minimum excess of the slowest rank in a whole program, whose ranks "
+                             "do not start at the same moment"};
 constexpr Limit clearly_more{
     1.1, Unit::factor,
-    "a rank's calls, or a node's time, are named if they exceed the others' by this"};
+    "a rank's call count, or a node's time, is mentioned if it is this many times the others'"};
 
 /// The innermost routine that holds most of what `rank` takes beyond the mean rank.
 const Routine* routine_to_blame(const Subject& subject, std::size_t rank, double excess_s) {
@@ -80,7 +83,7 @@ std::optional<Symptom> busiest_rank(const Subject& subject, const std::vector<do
       .routine = routine_to_blame(subject, rank, excess),
       .time_s = excess / whole * subject.wall(),
       .evidence = fmt::format("Rank {}{}{} is the slowest of {}: it is busy for {}, against a mean "
-                              "of {} and a least of {}.",
+                              "of {} and a minimum of {}.",
                               rank, binding.host.empty() ? "" : " on " + binding.host,
                               binding.gpu_uuid.empty() ? "" : " (" + binding.gpu_uuid + ")",
                               busy.size(), format_seconds(busy[rank]), format_seconds(mean(busy)),
@@ -90,9 +93,9 @@ std::optional<Symptom> busiest_rank(const Subject& subject, const std::vector<do
           "and GPU with gpugap doctor.",
       .assumption = "every rank were as busy as the mean"};
   if (symptom.routine != nullptr) symptom.evidence += describe_routine(run, rank, *symptom.routine);
-  if (crowded_cpus(run)) {
-    symptom.evidence += " The ranks share cores, which may be all that sets them apart.";
-    symptom.advice = "Give each rank its own core, and look again.";
+  if (oversubscribed_cpus(run)) {
+    symptom.evidence += " The ranks share cores, which may be the only reason.";
+    symptom.advice = "Give each rank its own core, and measure again.";
   } else if (host_stands_out(run, busy, binding.host)) {
     symptom.evidence += fmt::format(" Every rank on {} is slower than all others.", binding.host);
     symptom.advice = {"Unless those ranks have more work, rerun with sbatch {}.",
@@ -130,14 +133,15 @@ std::optional<Symptom> look(const Subject& subject) {
 Rule rule() {
   return {.id = "load_imbalance",
           .title = "The ranks wait for the slowest",
-          .meaning = "One rank has more work, or slower hardware, and the others wait for it.",
-          .remedy = "Share the work out evenly.",
+          .meaning =
+              "One rank has more work, or slower hardware, and the other ranks wait for it at each "
+              "exchange.",
+          .remedy = "Distribute the work evenly.",
           .detection =
-              "Each rank's time without its waiting names the rank, its host and the routine. "
-              "Without those times, the program's own figure for the imbalance counts. A case of "
-              "collectives "
-              "times its ranks alone and in pairs. A trace "
-              "that reads counters is not judged.",
+              "Each rank's busy time (its time without waiting) identifies the slowest rank, its "
+              "host and the routine. Without per-rank times, the program's own imbalance figure is "
+              "used. A case of collectives times its ranks alone and in pairs. Traces with "
+              "hardware counters are not checked.",
           .thresholds = {least_share, least_lead, shared_gpu_lead, start_skew_s, clearly_more,
                          slow_rank_lead, least_lag},
           .look = look};

@@ -9,7 +9,8 @@ namespace gpugap::low_parallelism {
 namespace {
 
 constexpr Limit near_its_roof{
-    0.5, Unit::share, "a kernel that counters show above this share of its roofline is left alone"};
+    0.5, Unit::share,
+    "a kernel is not reported if hardware counters put it above this share of its roofline"};
 
 std::string describe_launch(const Routine& kernel) {
   const auto grid = kernel.details.get(facts::routine::grid);
@@ -32,15 +33,15 @@ std::optional<Symptom> look(const Subject& subject) {
   Symptom symptom{.routine = calls.front(),
                   .time_s = seconds,
                   .lost_s = loss_on_gpu(subject, calls, seconds),
-                  .evidence = fmt::format("Kernels with {:.2g}% of the threads that keep this GPU "
-                                          "at work take {} of the time: {}.{}",
+                  .evidence = fmt::format("Kernels with {:.2g}% of the threads needed to keep this "
+                                          "GPU busy take {} of the time: {}.{}",
                                           100 * filled_s / seconds, subject.percent(seconds),
                                           list_of(subject, calls), describe_launch(*calls.front())),
                   .best_case_s = subject.wall() - seconds + filled_s,
                   .assumption = "the work could be spread over the whole GPU"};
   if (!is_kernel(*calls.front())) {
     symptom.variant = "library";
-    symptom.advice = "Batch these calls, run them side by side in streams, or do them on the host.";
+    symptom.advice = "Batch these calls, run them concurrently in streams, or do them on the host.";
     symptom.symptom_of = {"small_calls"};
   }
   return symptom;
@@ -52,14 +53,14 @@ Rule rule() {
   return {.id = "low_parallelism",
           .title = "A kernel has too few threads",
           .meaning =
-              "A GPU hides its latencies behind tens of thousands of threads. With a few blocks, "
-              "or a few threads in each, most of it stands idle.",
+              "A GPU needs tens of thousands of threads to hide its latencies. This kernel has few "
+              "blocks, or few threads per block, so most of the GPU is idle.",
           .remedy =
               "Launch a thread for each element, in blocks of 128 to 256, and several blocks for "
               "each multiprocessor.",
           .detection =
-              "The grid and block of a costly kernel fill little of the GPU, even with what other "
-              "streams run meanwhile.",
+              "In a trace, the grid and block sizes of an expensive kernel fill little of the GPU, "
+              "even counting concurrent kernels in other streams.",
           .thresholds = {poor_fill, costly_call_s, near_its_roof, real_share, share_after_start},
           .look = look};
 }

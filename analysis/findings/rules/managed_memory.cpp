@@ -6,7 +6,8 @@
 namespace gpugap::managed_memory {
 namespace {
 
-constexpr Limit least_bytes{1 << 20, Unit::bytes, "the least managed memory"};
+constexpr Limit least_bytes{1 << 20, Unit::bytes,
+                            "minimum amount of managed memory allocated or migrated"};
 
 std::optional<Symptom> look(const Subject& subject) {
   using namespace facts::routine;
@@ -30,8 +31,8 @@ std::optional<Symptom> look(const Subject& subject) {
       .time_s = seconds,
       .lost_s = loss_on_gpu(subject, calls, seconds),
       .evidence = fmt::format(
-          "The program {} {} of it, and prefetches little or none. Pages that move on demand hide "
-          "in the times of {}. How much of those is migration cannot be seen.",
+          "The program {} {} of managed memory, and prefetches little or none. On-demand page "
+          "migration is included in the times of {}, and cannot be separated from them.",
           migrated > allocated ? "moves" : "has", format_bytes(amount), list_of(subject, calls)),
       .goes_with = {"low_parallelism", "uncoalesced_access", "launch_bound", "small_calls"}};
 }
@@ -42,15 +43,15 @@ Rule rule() {
   return {.id = "managed_memory",
           .title = "The program uses managed memory",
           .meaning =
-              "Its pages move when they are first touched on the other side, a fault at a time, "
-              "and the kernel waits for each.",
+              "Managed (unified) memory migrates between host and GPU on demand, one page fault at "
+              "a time, and the kernel stalls on each fault.",
           .remedy =
-              "Call cudaMemPrefetchAsync before each phase, keep the host away from those arrays "
+              "Call cudaMemPrefetchAsync before each phase, avoid host access to those arrays "
               "inside the loop, or copy explicitly.",
           .detection =
-              "A trace has cudaMallocManaged, or a profile has pages that move on demand. It "
-              "prefetches less than half as much, and does not beat its baseline. Its time is the "
-              "kernels', which is an upper bound.",
+              "A trace shows cudaMallocManaged, or a profile shows on-demand migration; less than "
+              "half of that memory is prefetched; and, if there is a baseline, the run is slower "
+              "than it. The time reported is that of the kernels, so it is an upper bound.",
           .thresholds = {least_bytes, real_share, share_after_start},
           .look = look};
 }

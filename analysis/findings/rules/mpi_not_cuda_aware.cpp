@@ -9,8 +9,8 @@ std::vector<LaunchFinding> look_at_launch(const LaunchSurvey& survey) {
     return {};
   LaunchFinding finding{.is_problem = false,
                         .evidence =
-                            "MPI takes no device pointers as launched, so data between GPUs must "
-                            "pass through the host."};
+                            "As launched, MPI does not accept device pointers, so data between "
+                            "GPUs must pass through the host."};
   if (mpi.is_cray()) {
     finding.advice.add("Set {}.", {setting::variable("MPICH_GPU_SUPPORT_ENABLED", "1")});
     if (!mpi.cray_library) finding.advice.add(how_to_link_cray_gpu_library);
@@ -22,10 +22,14 @@ std::vector<LaunchFinding> look_at_launch(const LaunchSurvey& survey) {
 
 Rule rule() {
   return {.id = "mpi_not_cuda_aware",
-          .title = "MPI takes no device pointers",
-          .meaning = "Data between GPUs must pass through the host.",
+          .title = "MPI is not CUDA-aware",
+          .meaning =
+              "The MPI library does not accept device pointers, so data between GPUs must be "
+              "staged through host memory.",
           .remedy = "Load a CUDA-aware MPI, and build against it.",
-          .detection = "The ranks have GPUs, and the MPI library says so, or Cray's switch is off.",
+          .detection =
+              "In gpugap doctor, the ranks have GPUs, and the MPI library reports no CUDA support "
+              "or, with Cray MPICH, MPICH_GPU_SUPPORT_ENABLED is not 1.",
           .look_at_launch = look_at_launch};
 }
 

@@ -18,9 +18,12 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
 Rule rule() {
   return {.id = "narrow_link",
           .title = "A GPU's PCIe link is narrow",
-          .meaning = "Copies reach only a part of the rate that the card allows.",
-          .remedy = "Tell the site: the card may be badly seated, or in a narrow slot.",
-          .detection = "Under load, NVML reports fewer lanes than the card has.",
+          .meaning =
+              "The GPU's PCIe link runs with fewer lanes than the card supports, so copies reach "
+              "only part of the possible bandwidth.",
+          .remedy = "Tell your site's support: the card may be badly seated, or in a narrow slot.",
+          .detection =
+              "In gpugap doctor, NVML reports fewer active lanes under load than the card has.",
           .look_at_node = look_at_node};
 }
 

@@ -3,7 +3,7 @@
 namespace gpugap::needless_rebuilds {
 namespace {
 
-constexpr Limit least_share{0.1, Unit::share, "the least share of the run in the needless ones"};
+constexpr Limit least_share{0.1, Unit::share, "minimum share of the run in unnecessary rebuilds"};
 
 std::optional<Symptom> look(const Subject& subject) {
   using namespace facts::routine;
@@ -19,7 +19,7 @@ std::optional<Symptom> look(const Subject& subject) {
                        "needless.",
                        routine.name, subject.percent(subject.seconds(routine)),
                        routine.details.get(repeat_calls).value_or(0)),
-                   .assumption = "those were left out"};
+                   .assumption = "those rebuilds were skipped"};
   }
   return std::nullopt;
 }
@@ -27,15 +27,18 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {.id = "needless_rebuilds",
-          .title = "Lists are rebuilt while they still hold",
-          .meaning =
-              "A list of neighbours has a margin, so that it serves for many steps. This run "
-              "rebuilds it on a short schedule, whether or not the atoms have moved that far.",
-          .remedy = "Rebuild the list only when atoms have crossed its margin.",
-          .detection = "The log counts the rebuilds, and shows that their need was not checked.",
-          .thresholds = {least_share},
-          .look = look};
+  return {
+      .id = "needless_rebuilds",
+      .title = "Neighbour lists are rebuilt too often",
+      .meaning =
+          "A neighbour list has a skin distance, so that it stays valid for many steps. This run "
+          "rebuilds it at a short fixed interval, whether or not the atoms have moved that far.",
+      .remedy = "Rebuild the list only when atoms have moved far enough to invalidate it.",
+      .detection =
+          "The log counts the rebuilds, and shows that they were made without checking the atoms' "
+          "displacement.",
+      .thresholds = {least_share},
+      .look = look};
 }
 
 }  // namespace gpugap::needless_rebuilds

@@ -3,11 +3,12 @@
 namespace gpugap::pageable_memory {
 namespace {
 
-constexpr Limit least_share{0.1, Unit::share, "the least share of the run in such copies"};
-constexpr CountLimit least_calls{3, Unit::count,
-                                 "the fewest copies, since pinning costs about as much as one"};
+constexpr Limit least_share{0.1, Unit::share,
+                            "minimum share of the run in large copies of pageable memory"};
+constexpr CountLimit least_calls{
+    3, Unit::count, "minimum number of copies, since pinning costs about as much as one copy"};
 constexpr Limit large_bytes{256 << 10, Unit::bytes,
-                            "the least mean size; below it, the call's own cost is most of a copy"};
+                            "minimum mean size of a copy; below it, the call overhead dominates"};
 
 bool is_large_and_pageable(const Routine& call) {
   using namespace facts::routine;
@@ -38,17 +39,19 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {.id = "pageable_memory",
-          .title = "Copies use pageable memory",
-          .meaning =
-              "The driver stages ordinary host memory through a pinned buffer, well below the "
-              "link's rate.",
-          .remedy = "Allocate the host's arrays with cudaMallocHost, or register them once.",
-          .detection =
-              "Large copies between pageable memory and the device take much of the time, or a "
-              "case gains by pinned memory.",
-          .thresholds = {least_share, share_after_start, least_calls, large_bytes, least_gain},
-          .look = look};
+  return {
+      .id = "pageable_memory",
+      .title = "Copies use pageable memory",
+      .meaning =
+          "The host arrays are in ordinary (pageable) memory. The driver stages each copy through "
+          "a pinned buffer, which is well below the link's bandwidth.",
+      .remedy =
+          "Allocate the host's arrays with cudaMallocHost, or pin them once with cudaHostRegister.",
+      .detection =
+          "In a trace, large copies between pageable memory and the device take a large share of "
+          "the time. In a case, a trial with pinned memory is faster.",
+      .thresholds = {least_share, share_after_start, least_calls, large_bytes, least_gain},
+      .look = look};
 }
 
 }  // namespace gpugap::pageable_memory

@@ -4,9 +4,9 @@
 namespace gpugap::slow_algorithm {
 namespace {
 
-constexpr Limit least_saving_s{
-    10e-6, Unit::seconds,
-    "the least saving, since a search also spares the host some microseconds in each call"};
+constexpr Limit least_saving_s{10e-6, Unit::seconds,
+                               "minimum saving per pass, since an algorithm search also saves the "
+                               "host a few microseconds per call"};
 
 std::optional<Symptom> look(const Subject& subject) {
   const auto method = subject.run.details.get(facts::slow_method);
@@ -22,11 +22,13 @@ Proof prove(const Measured& measured) {
 Rule rule() {
   return {.id = "slow_algorithm",
           .title = "The library picks a slow algorithm",
-          .meaning = "Its heuristic, or the program's fixed choice, is wrong for this shape.",
-          .remedy = "Choose the algorithm by timing.",
+          .meaning =
+              "The library has several algorithms for this operation. Its heuristic, or the "
+              "program's fixed choice, selects a slow one for this problem.",
+          .remedy = "Time the available algorithms, and use the fastest.",
           .detection =
-              "A case gains by another algorithm, or a log shows one that is known not to suit its "
-              "job.",
+              "In a case, a trial with another algorithm is faster. In a log, the algorithm in use "
+              "is known not to suit the job.",
           .thresholds = {least_gain, least_saving_s},
           .look = look,
           .prove = prove};

@@ -10,13 +10,14 @@ namespace {
 
 using namespace facts::routine;
 
-constexpr Limit far_under_roof{
-    0.1, Unit::share,
-    "a kernel is slow under this share of both its roofline and the peak rate of instructions"};
+constexpr Limit far_under_roof{0.1, Unit::share,
+                               "a kernel is slow if it is under this share of both its roofline "
+                               "and the peak instruction rate"};
 constexpr Limit long_timed_call_s{
-    0.01, Unit::seconds, "in a log, the shortest call that is taken to be the GPU's own work"};
-constexpr Limit timer_slowdown{1.25, Unit::factor,
-                               "the least ratio of such a timer's time to the CPU run's"};
+    0.01, Unit::seconds,
+    "in a log, minimum time per call for a timer to count as the GPU's own work"};
+constexpr Limit timer_slowdown{
+    1.25, Unit::factor, "in a log, minimum ratio of a GPU timer to the same timer in the CPU run"};
 
 std::optional<double> share_of_limits(const Routine& kernel) {
   if (!kernel.details.has(roofline_share) || !kernel.details.has(issue_share)) return std::nullopt;
@@ -126,22 +127,22 @@ std::optional<Symptom> look(const Subject& subject) {
 }  // namespace
 
 Rule rule() {
-  return {
-      .id = "slow_kernel",
-      .title = "The work on the GPU is itself slow",
-      .meaning =
-          "The GPU is kept busy, but does the work more slowly than the CPU, or far under its "
-          "limits. No closer cause is known.",
-      .remedy =
-          "Look in that kernel for atomics on few addresses, branches that split a warp, and "
-          "spilled registers. Nsight Compute says which it is.",
-      .detection =
-          "The GPU's time for costly calls exceeds the CPU run's for the work that they replace. "
-          "With trace --metrics flops,bytes, a costly kernel lies far under its limits. In a log, "
-          "a timer of long calls on the GPU loses to the same timer of the CPU run.",
-      .thresholds = {costly_call_s, far_under_roof, long_timed_call_s, timer_slowdown, real_share,
-                     share_after_start, matters_if_behind},
-      .look = look};
+  return {.id = "slow_kernel",
+          .title = "The work on the GPU is itself slow",
+          .meaning =
+              "The GPU is busy, but does the work more slowly than the CPU, or far below its "
+              "hardware limits. No more specific cause was found.",
+          .remedy =
+              "Look in that kernel for atomics on few addresses, warp divergence, and register "
+              "spills. Nsight Compute says which it is.",
+          .detection =
+              "In a trace, the GPU time of expensive calls exceeds the CPU run's time for the same "
+              "work; or, with gpugap trace --metrics flops,bytes, an expensive kernel is far below "
+              "its limits. In a log, a timer of long GPU calls is slower than the same timer in "
+              "the CPU run.",
+          .thresholds = {costly_call_s, far_under_roof, long_timed_call_s, timer_slowdown,
+                         real_share, share_after_start, matters_if_behind},
+          .look = look};
 }
 
 }  // namespace gpugap::slow_kernel

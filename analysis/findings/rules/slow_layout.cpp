@@ -5,8 +5,8 @@ namespace gpugap::slow_layout {
 namespace {
 
 constexpr Limit least_share{least_layout_loss, Unit::share,
-                            "the least share of the run that another layout is expected to save"};
-constexpr Limit shortest_s{0.5, Unit::seconds, "the least saving"};
+                            "minimum share of the run that another layout is expected to save"};
+constexpr Limit shortest_s{0.5, Unit::seconds, "minimum expected saving"};
 
 std::optional<Symptom> look(const Subject& subject) {
   const RunDetails& details = subject.run.details;
@@ -24,12 +24,12 @@ Rule rule() {
   return {.id = "slow_layout",
           .title = "The work is badly divided among the cores",
           .meaning =
-              "The program can share out its work in several ways, and uses one that scales poorly "
-              "for this input.",
-          .remedy = "Keep the cores, and divide them otherwise among ranks, threads and groups.",
+              "The program can distribute its work over ranks, threads and groups (such as k-point "
+              "pools) in several ways. This layout scales poorly for this input.",
+          .remedy = "Keep the same cores, and change the numbers of ranks, threads and groups.",
           .detection =
-              "A model of how the program's timers scale, fitted to this log, expects another "
-              "layout of the same cores to be much faster.",
+              "A model of how the program's timers scale, fitted to this log, predicts that "
+              "another layout of the same cores is much faster.",
           .thresholds = {least_share, shortest_s},
           .look = look};
 }

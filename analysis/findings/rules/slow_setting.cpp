@@ -3,14 +3,15 @@
 namespace gpugap::slow_setting {
 
 Rule rule() {
-  return {
-      .id = "slow_setting",
-      .title = "Another setting is faster",
-      .meaning = "A flag, a variable or an input key costs time, for no cause that a rule knows.",
-      .remedy = "Use the setting that was measured.",
-      .detection = "A try of gpugap tune gains by it.",
-      .thresholds = {least_known_gain},
-      .prove = saves_a_small_share};
+  return {.id = "slow_setting",
+          .title = "Another setting is faster",
+          .meaning =
+              "The job is faster with another value of a flag, an environment variable or an input "
+              "key. No more specific finding explains why.",
+          .remedy = "Use the setting that was measured to be faster.",
+          .detection = "A trial of gpugap tune with that setting is faster.",
+          .thresholds = {least_known_gain},
+          .prove = saves_a_small_share};
 }
 
 }  // namespace gpugap::slow_setting

@@ -9,20 +9,24 @@ namespace {
 
 constexpr Limit longest_small_call_s{
     5e-3, Unit::seconds,
-    "the longest library call that batching would mend, if it leaves the GPU empty"};
-constexpr CountLimit many_solves{100, Unit::count, "the fewest of those calls"};
-constexpr Limit small_copy_bytes{32 << 10, Unit::bytes, "the largest copy that is mostly latency"};
+    "maximum GPU time of a library call that underfills the GPU and would gain from batching"};
+constexpr CountLimit many_solves{100, Unit::count,
+                                 "minimum number of library calls that underfill the GPU"};
+constexpr Limit small_copy_bytes{32 << 10, Unit::bytes,
+                                 "maximum size of a copy that is dominated by latency"};
 constexpr Limit call_and_wait_s{
-    40e-6, Unit::seconds, "the longest call of a loop that is mostly its launch and its wait"};
+    40e-6, Unit::seconds,
+    "in a case, maximum time of a call that is mostly launch and synchronisation"};
 constexpr Limit latency_share{0.5, Unit::share,
-                              "the least share of a copy or a collective that is its latency"};
-constexpr Limit latencies_share{0.3, Unit::share, "the least share of a pass in those latencies"};
+                              "minimum share of latency in the time of a copy or a collective"};
+constexpr Limit latencies_share{0.3, Unit::share,
+                                "minimum share of a pass in the latency of copies"};
 constexpr Limit short_step_s{
     1e-3, Unit::seconds,
-    "the longest short step of a simulation; tens of launches and waits are much of it"};
+    "maximum time of a short simulation step, in which launches and waits are a large share"};
 constexpr Limit far_too_few{0.2, Unit::share,
-                            "a run with longer steps must lose to the CPU, and have under this "
-                            "share of the atoms that fill a GPU"};
+                            "a simulation with longer steps must be slower than the CPU run, and "
+                            "have under this share of the atoms needed to fill a GPU"};
 
 /// Where data go both ways, keeping them on the GPU is the remedy. Tiny results are waits.
 Routines small_copies_one_way(const Subject& subject) {
@@ -167,14 +171,14 @@ Rule rule() {
       .id = "small_calls",
       .title = "Each call has too little work",
       .meaning =
-          "Every call pays for launches and waits, and these calls are too small to repay that.",
+          "Every call has a fixed cost, such as a kernel launch, a synchronisation or message "
+          "latency. These calls do too little work to amortise it.",
       .remedy = "Do more work in each call.",
       .detection =
-          "Many library calls, small kernels of mixed kinds or timed routines are short or leave "
-          "the GPU empty, and take much of the run or lose "
-          "to the CPU; or copies or collectives are mostly latency; or a simulation has fewer "
-          "atoms than fill a "
-          "GPU.",
+          "Many library calls, small kernels of different kinds or timed routines are short or "
+          "underfill the GPU, and take a large share of the run or are slower than on the CPU. It "
+          "is also reported if copies or collectives are dominated by latency, or if a simulation "
+          "has too few atoms to fill a GPU.",
       .thresholds = {many_calls,         excerpt_stands_for_s, most_excerpts,     costly_call_s,
                      poor_fill,          longest_small_call_s, many_solves,       mixed_kinds,
                      small_copy_bytes,   real_share,           share_after_start, call_and_wait_s,

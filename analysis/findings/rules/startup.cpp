@@ -6,20 +6,21 @@
 namespace gpugap::startup {
 namespace {
 
-constexpr Limit shortest_s{1, Unit::seconds, "the shortest set-up of a program that counts"};
+constexpr Limit shortest_s{1, Unit::seconds, "minimum set-up time of a whole program"};
 constexpr Limit dominant_share{0.5, Unit::share,
-                               "the least share of the run, without a loss that matters"};
-constexpr Limit larger_share{
-    1.5, Unit::factor,
-    "with such a loss, the least ratio of its share to its share of the CPU run"};
-constexpr Limit over_passes{2, Unit::factor,
-                            "the least ratio of a loop's set-up to all its passes"};
-constexpr Limit traced_share{
-    0.7, Unit::share,
-    "the least share of a trace, which also counts compiling and first calls, without a loss"};
+                               "in a log, minimum share of the run in set-up, unless the set-up "
+                               "causes a loss against the CPU run"};
+constexpr Limit larger_share{1.5, Unit::factor,
+                             "in a log whose set-up causes a loss, minimum ratio of the set-up's "
+                             "share of this run to its share of the CPU run"};
+constexpr Limit over_passes{
+    2, Unit::factor, "in a case, minimum ratio of the set-up time to the time of all passes"};
+constexpr Limit traced_share{0.7, Unit::share,
+                             "in a trace, minimum share of the run in one-off costs, unless they "
+                             "cause a loss against the baseline"};
 constexpr Limit nearly_all{0.8, Unit::share,
-                           "the least share of a traced GPU run whose work is shorter than that "
-                           "set-up; only then do a script's imports count"};
+                           "in a GPU trace with almost no other work, minimum share of the run in "
+                           "one-off costs, including a script's imports"};
 
 /// A timer that far exceeds the step that it belongs to spent the difference in the set-up.
 const Routine* first_call_cost(const Subject& subject, double setup_s) {
@@ -37,7 +38,7 @@ const Routine* first_call_cost(const Subject& subject, double setup_s) {
 }
 
 /// A loop can say that its program makes only a few passes.
-std::optional<Symptom> unrepaid_setup(const Subject& subject) {
+std::optional<Symptom> unamortised_setup(const Subject& subject) {
   const Run& run = subject.run;
   const Count passes = run.parameters.get(keys::passes);
   if (!passes) return std::nullopt;
@@ -74,20 +75,20 @@ std::optional<Symptom> long_setup(const Subject& subject) {
     if (part.parent == setup.key() && part.role == Role::step &&
         subject.seconds(part) > seconds / 2) {
       evidence +=
-          fmt::format(" {} holds {} of it.", part.name, format_seconds(subject.seconds(part)));
+          fmt::format(" {} takes {} of it.", part.name, format_seconds(subject.seconds(part)));
     }
   }
   if (const Routine* first_call = first_call_cost(subject, seconds)) {
-    evidence += fmt::format(" Most of the {} in {} falls there.",
+    evidence += fmt::format(" Most of the {} in {} is spent in the set-up.",
                             format_seconds(subject.seconds(*first_call)), first_call->name);
   }
-  return Symptom{.routine = &setup,
-                 .time_s = seconds,
-                 .lost_s = loss ? Seconds(std::max(*loss, 0.0)) : std::nullopt,
-                 .evidence = evidence,
-                 .best_case_s = subject.wall() - (stands_out ? *loss : seconds),
-                 .assumption = stands_out ? "the start were as quick as on the CPU"
-                                          : "the start took no time"};
+  return Symptom{
+      .routine = &setup,
+      .time_s = seconds,
+      .lost_s = loss ? Seconds(std::max(*loss, 0.0)) : std::nullopt,
+      .evidence = evidence,
+      .best_case_s = subject.wall() - (stands_out ? *loss : seconds),
+      .assumption = stands_out ? "start-up were as fast as on the CPU" : "start-up took no time"};
 }
 
 void advise_on(const Routine& chief, Symptom& symptom) {
@@ -133,10 +134,10 @@ std::optional<Symptom> traced_start(const Subject& subject) {
       .routine = costs[0].routine,
       .time_s = seconds,
       .lost_s = std::min(lost_s, seconds),
-      .evidence = fmt::format("What is paid only once takes {}, {} of the run: {}.",
-                              format_seconds(seconds), subject.percent(seconds), join(named, ", ")),
+      .evidence = fmt::format("One-off costs take {}, {} of the run: {}.", format_seconds(seconds),
+                              subject.percent(seconds), join(named, ", ")),
       .best_case_s = subject.wall() - (loses ? lost_s : seconds),
-      .assumption = loses ? "the start were as quick as the baseline's" : "the start took no time"};
+      .assumption = loses ? "start-up were as fast as in the baseline" : "start-up took no time"};
   symptom.is_paid_once = true;
   advise_on(*costs[0].routine, symptom);
   return symptom;
@@ -145,24 +146,24 @@ std::optional<Symptom> traced_start(const Subject& subject) {
 std::optional<Symptom> look(const Subject& subject) {
   if (subject.run.details.holds(facts::is_excerpt)) return std::nullopt;
   if (subject.has_calls()) return subject.read_counters() ? std::nullopt : traced_start(subject);
-  return subject.run.is_loop() ? unrepaid_setup(subject) : long_setup(subject);
+  return subject.run.is_loop() ? unamortised_setup(subject) : long_setup(subject);
 }
 
 }  // namespace
 
 Rule rule() {
   return {.id = "startup",
-          .title = "The run is too short to repay its start",
+          .title = "The run is too short to amortise its start-up",
           .meaning =
-              "Creating a context, loading libraries and their first calls are paid once, and this "
-              "run does little else.",
+              "Creating a GPU context, loading libraries and making their first calls are one-off "
+              "costs. This run does little else, so it says little about a longer one.",
           .remedy = "Do more work in one run.",
           .detection =
-              "A program's set-up takes much of it, or far more of it than on the CPU. It yields "
-              "to a cause that a longer run would not repay. In a trace it is all that is paid "
-              "once: loading, compiling, plans, first calls, and the "
-              "host's work before the GPU's. A loop's "
-              "set-up is held against the passes that its case states.",
+              "In a log, set-up takes a large share of the run, or a far larger share than in the "
+              "CPU run. In a trace, all one-off costs count: loading, compiling, planning, first "
+              "calls, and host work before the first GPU work; a large recurring cause is reported "
+              "instead, if there is one. In a case, set-up is compared with the number of passes "
+              "that the case states.",
           .thresholds = {shortest_s, dominant_share, larger_share, over_passes, traced_share,
                          nearly_all, lasting_work_s, lasting_share, real_share, matters_if_behind,
                          matters_otherwise},

@@ -5,10 +5,9 @@
 namespace gpugap::sync_bound {
 namespace {
 
-constexpr CountLimit many_waits{200, Unit::count, "the fewest waits"};
+constexpr CountLimit many_waits{200, Unit::count, "minimum number of waits"};
 constexpr Limit longest_wait_s{
-    100e-6, Unit::seconds,
-    "the most that counts of one wait; beyond that, it waits for something else"};
+    100e-6, Unit::seconds, "maximum time counted for one wait; a longer wait has another cause"};
 
 double waiting_seconds(const Subject& subject, const Routines& waiting) {
   double seconds = 0;
@@ -33,13 +32,12 @@ std::optional<Symptom> look(const Subject& subject) {
       .lost_s = subject.against_cpu() ? seconds
                                       : seconds * subject.loss_in(pacing.waiting()) /
                                             std::max(subject.seconds(pacing.waiting()), 1e-9),
-      .evidence = fmt::format(
-          "There are {} waits, for {} kernels and library calls: {}. With the launches that "
-          "this leaves exposed, that takes {} of the time.{}",
-          pacing.waits(), pacing.calls(), list_of(subject, pacing.waiting()),
-          subject.percent(seconds), called_from(pacing.waiting())),
+      .evidence = fmt::format("There are {} waits, for {} kernels and library calls: {}. With the "
+                              "launch overhead that they expose, they take {} of the time.{}",
+                              pacing.waits(), pacing.calls(), list_of(subject, pacing.waiting()),
+                              subject.percent(seconds), called_from(pacing.waiting())),
       .assumption = seconds > 2 * waiting_s
-                        ? "the waits went, and the launches between them were fused"
+                        ? "the waits were removed, and the launches between them were fused"
                         : "the queue stayed full",
       .symptom_of = {"gpu_oversubscribed"}};
 }
@@ -48,14 +46,16 @@ std::optional<Symptom> look(const Subject& subject) {
 
 Rule rule() {
   return {.id = "sync_bound",
-          .title = "The host waits for the GPU again and again",
+          .title = "The host waits for the GPU too often",
           .meaning =
-              "Each wait for a tiny result drains the queue, so the GPU then stands still until "
-              "the next launch arrives.",
-          .remedy = "Keep such results on the device, and look at them only every so many steps.",
+              "The host often synchronises with the GPU, typically to read a small result such as "
+              "a residual. Each wait drains the GPU's queue, so the GPU is idle until the next "
+              "launch arrives.",
+          .remedy = "Keep such results on the device, and read them only every few steps.",
           .detection =
-              "Synchronisations, copies of tiny results and library calls that return a scalar are "
-              "frequent, and their cost beyond the GPU's work is much of the run.",
+              "In a trace, there are many synchronisations, copies of tiny results or library "
+              "calls that return a scalar. Their cost, beyond the GPU's own work, is a large share "
+              "of the run.",
           .thresholds = {many_waits, excerpt_stands_for_s, most_excerpts, tiny_result_bytes,
                          few_launches, longest_wait_s, real_share, share_after_start},
           .look = look};

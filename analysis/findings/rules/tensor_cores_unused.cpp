@@ -6,10 +6,11 @@
 namespace gpugap::tensor_cores_unused {
 namespace {
 
-constexpr Limit assumed_gain{4, Unit::factor, "the gain that the estimate assumes"};
+constexpr Limit assumed_gain{4, Unit::factor,
+                             "speed-up from tensor cores that the estimated saving assumes"};
 constexpr CountLimit first_with_fp16{7, Unit::count,
-                                     "the first compute capability with tensor cores"};
-constexpr CountLimit first_with_tf32{8, Unit::count, "the first with TF32"};
+                                     "minimum compute capability for half-precision tensor cores"};
+constexpr CountLimit first_with_tf32{8, Unit::count, "minimum compute capability for TF32"};
 
 std::optional<Symptom> plain_math(const Subject& subject, const RoutineFact<double>& plain_s,
                                   std::int64_t first_generation, const char* precision) {
@@ -69,12 +70,14 @@ Rule rule() {
   return {.id = "tensor_cores_unused",
           .title = "The tensor cores are not used",
           .meaning =
-              "Most of a GPU's rate in reduced precision is in its tensor cores, and the library "
-              "was not allowed to use them.",
-          .remedy = "Allow tensor-op math, or a precision that has it.",
+              "Most of a GPU's reduced-precision throughput comes from its tensor cores. These "
+              "matrix multiplications or convolutions run without them, because of the math mode, "
+              "the precision or the sizes.",
+          .remedy = "Enable tensor-op math, or use a precision that tensor cores support.",
           .detection =
-              "In a trace, the names of the kernels show it, in products with no side under 64 and "
-              "convolutions with 16 channels or more. A case gains by them.",
+              "In a trace, the kernel names show it, for matrix multiplications with all "
+              "dimensions of 64 or more and convolutions with 16 channels or more. In a case, a "
+              "trial with tensor cores is faster.",
           .thresholds = {real_share, share_after_start, costly_call_s, first_with_fp16,
                          first_with_tf32, assumed_gain, least_gain, least_known_gain},
           .look = look,

@@ -6,8 +6,9 @@
 namespace gpugap::threads_idle {
 namespace {
 
-constexpr Limit least_saving{0.3, Unit::share,
-                             "the least share of the run that all threads at work would save"};
+constexpr Limit least_saving{
+    0.3, Unit::share,
+    "minimum share of the run that would be saved if all threads shared the serial work"};
 
 std::optional<Symptom> look(const Subject& subject) {
   const Run& run = subject.run;
@@ -34,11 +35,12 @@ Rule rule() {
   return {.id = "threads_idle",
           .title = "Most threads have no work",
           .meaning =
-              "Much of the run is in routines that use no threads, so the cores that were set "
-              "aside for threads stand idle.",
+              "Much of the run is in single-threaded routines, so the cores reserved for the other "
+              "threads are idle.",
           .remedy = "Give those cores to more ranks, or turn on the program's threading.",
           .detection =
-              "A CPU run has several threads a rank, and its log shows which routines ran on one.",
+              "A CPU run has several threads per rank, and its log shows which routines ran on "
+              "only one.",
           .thresholds = {least_saving},
           .look = look};
 }

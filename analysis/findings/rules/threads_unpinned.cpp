@@ -39,12 +39,13 @@ Rule rule() {
   return {.id = "threads_unpinned",
           .title = "The threads are not bound to cores",
           .meaning =
-              "Threads that move between cores lose their caches and may share a core, and all "
-              "others wait for the slowest.",
+              "Unbound threads migrate between cores, lose their cached data and may end up "
+              "sharing a core. The other threads then wait for the slowest.",
           .remedy = "Bind each thread to a core of its own.",
           .detection =
-              "The program says so, and has much work on the host. Against a bound run of the same "
-              "layout, that work must be slower.",
+              "The program's log says that its threads are not bound, and a large share of the run "
+              "is host work. If the baseline is a bound run with the same ranks and threads, that "
+              "work must also be slower than there.",
           .thresholds = {real_share, matters_if_behind, matters_otherwise},
           .look = look};
 }

@@ -5,12 +5,15 @@
 namespace gpugap::too_few_host_cores {
 namespace {
 
-constexpr Limit clearly_slower{3, Unit::factor,
-                               "the least slowdown per call; less can be another processor"};
+constexpr Limit clearly_slower{
+    3, Unit::factor,
+    "minimum slowdown per call against the CPU run; less could be due to a different processor"};
 constexpr Limit threaded_use{
-    1.5, Unit::factor, "a routine uses threads if its CPU time exceeds its wall time by this"};
+    1.5, Unit::factor,
+    "a routine counts as threaded if its CPU time is at least this multiple of its wall time"};
 constexpr CountLimit starving_cores{
-    2, Unit::count, "the most cores for a GPU that are too few even without a CPU run to compare"};
+    2, Unit::count,
+    "this many cores per GPU, or fewer, are too few even without a CPU run to compare with"};
 
 /// Only a program that counts its node's cores shows that this was not all it could have.
 std::optional<Symptom> hardly_any_cores(const Subject& subject) {
@@ -38,7 +41,8 @@ std::optional<std::string> core_shortage(const Subject& subject, const Routine& 
   const Run& run = subject.run;
   const Run& base = *subject.baseline;
   if (!run.cores || !base.cores || !run.ranks || !base.ranks)
-    return "That suggests far fewer ranks. With no header to count them, it is an inference.";
+    return "That suggests far fewer ranks. This is an inference, since there is no log header to "
+           "count them from.";
   if (fewer_by * *run.cores <= *base.cores) {
     return fmt::format("It has {} for that work, against {}.", counted(*run.cores, "core"),
                        *base.cores);
@@ -116,13 +120,13 @@ Rule rule() {
   return {.id = "too_few_host_cores",
           .title = "The host's work has too few cores",
           .meaning =
-              "A GPU run often has one rank for each GPU, so work that stays on the host has far "
-              "fewer cores than in the CPU run.",
-          .remedy = "Give the host work more cores: more ranks per GPU, or threads.",
+              "A GPU run often has one rank per GPU, so the work that stays on the host gets far "
+              "fewer cores than in the CPU run, and becomes the bottleneck.",
+          .remedy = "Give the host work more cores: more ranks per GPU, or more threads.",
           .detection =
-              "The work of host_fallback is much slower per call than in the CPU run, on fewer "
-              "cores. If the cores are not known, it is an inference. Without a CPU run, a log has "
-              "one or two host threads for a GPU, and much work for them.",
+              "Host routines are much slower per call than in the CPU run, and have fewer cores; "
+              "if the core counts are unknown, that is inferred. Without a CPU run, a log shows "
+              "only one or two host threads per GPU, and a large share of host work.",
           .thresholds = {clearly_slower, starving_cores, real_share, fewer_by, threaded_use,
                          matters_if_behind, matters_otherwise, least_gain},
           .look = look};

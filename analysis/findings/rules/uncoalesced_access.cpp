@@ -9,10 +9,10 @@ namespace {
 using namespace facts::routine;
 
 constexpr Limit excess_sectors{2.5, Unit::factor,
-                               "the least ratio of the sectors touched to those needed"};
-constexpr Limit other_limit{
-    0.6, Unit::share,
-    "a kernel is left alone above this share of a limit that coalescing would not lift"};
+                               "minimum ratio of the memory sectors accessed to those needed"};
+constexpr Limit other_limit{0.6, Unit::share,
+                            "a kernel is not reported if it is above this share of a limit that "
+                            "coalescing would not lift, such as instruction throughput"};
 
 /// The share of its time that it would still take, by its instructions and the bytes that it needs.
 double floor_share(const Routine& kernel) {
@@ -54,16 +54,16 @@ std::optional<Symptom> look(const Subject& subject) {
 
 Rule rule() {
   return {.id = "uncoalesced_access",
-          .title = "A kernel's threads do not use neighbouring addresses",
+          .title = "A kernel's memory accesses are not coalesced",
           .meaning =
-              "Memory is read in sectors of 32 bytes. Where the threads of a warp are far apart, "
-              "each takes a sector and uses a fraction of it.",
+              "GPU memory is read in 32-byte sectors. If the threads of a warp access addresses "
+              "that are far apart, each thread fetches a whole sector and uses only part of it.",
           .remedy =
               "Let threadIdx.x run along the contiguous index, and turn arrays of structures into "
               "structures of arrays.",
           .detection =
-              "With trace --metrics bytes, counters give the sectors that a costly kernel touches, "
-              "and the bytes that it uses.",
+              "With gpugap trace --metrics bytes, hardware counters give the sectors that an "
+              "expensive kernel accesses, and the bytes that it uses.",
           .thresholds = {excess_sectors, other_limit, costly_call_s, real_share, share_after_start},
           .look = look};
 }

@@ -5,9 +5,9 @@
 namespace gpugap::unfused_bias {
 namespace {
 
-constexpr Limit share_of_layers{0.2, Unit::share,
-                                "the least time of the addition, over the convolutions' own"};
-constexpr Limit least_share{0.02, Unit::share, "its least share of the run"};
+constexpr Limit share_of_layers{
+    0.2, Unit::share, "minimum time of the bias additions, as a share of the convolutions' time"};
+constexpr Limit least_share{0.02, Unit::share, "minimum share of the run in the bias additions"};
 
 std::optional<Symptom> look(const Subject& subject) {
   using facts::routine::separate_bias_s;
@@ -24,14 +24,12 @@ std::optional<Symptom> look(const Subject& subject) {
   if (additions.empty() || bias_s < share_of_layers * layers_s ||
       bias_s < least_share * subject.wall())
     return std::nullopt;
-  return Symptom{
-      .routine = additions.front(),
-      .time_s = bias_s,
-      .evidence = fmt::format(
-          "A separate pass adds the bias after the convolutions. It takes {} on the GPU, "
-          "beside their own {}.",
-          format_seconds(bias_s), format_seconds(layers_s)),
-      .assumption = "that pass went entirely"};
+  return Symptom{.routine = additions.front(),
+                 .time_s = bias_s,
+                 .evidence = fmt::format("A separate pass adds the bias after the convolutions. It "
+                                         "takes {} on the GPU, against {} for the convolutions.",
+                                         format_seconds(bias_s), format_seconds(layers_s)),
+                 .assumption = "that pass were eliminated"};
 }
 
 }  // namespace
@@ -40,13 +38,14 @@ Rule rule() {
   return {.id = "unfused_bias",
           .title = "A convolution's bias is added in a pass of its own",
           .meaning =
-              "The output is read and written once more, which can cost as much as a cheap "
-              "convolution.",
+              "A separate kernel adds the bias after the convolution, so the output is read and "
+              "written once more. That can cost as much as a cheap convolution.",
           .remedy =
               "Fuse the bias into the convolution or into the next layer. gpugap replay on this "
-              "trace writes a case that measures the ways.",
+              "trace writes a case that measures the alternatives.",
           .detection =
-              "A broadcast addition directly follows a convolution, or a case gains by fusing it.",
+              "In a trace, a broadcast addition directly follows a convolution. In a case, a trial "
+              "with the bias fused is faster.",
           .thresholds = {share_of_layers, least_share, least_gain},
           .look = look};
 }

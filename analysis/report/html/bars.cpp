@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compare/basis.hpp"
+#include "report/cells.hpp"
 #include "report/html/figures.hpp"
 #include "report/html/svg.hpp"
 #include "report/verdict_sections.hpp"
@@ -145,7 +146,7 @@ Html totals(const RunList& runs) {
   return chart.bars.size() < 2 ? Html() : draw(chart);
 }
 
-Html ladder(const Run& run, const Analysis& analysis, const Run* baseline) {
+Html kept_remedies(const Run& run, const Analysis& analysis, const Run* baseline) {
   if (!run.is_timed()) return {};
   BarChart chart{.kind = "ladder",
                  .title = "The time after each remedy that was kept",

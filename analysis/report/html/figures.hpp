@@ -16,7 +16,7 @@ Html waterfall(const Verdict& verdict);
 Html breakdown(const Run& run);
 Html totals(const RunList& runs);
 /// The remedies that were kept, one on top of the other. `baseline` may be null.
-Html ladder(const Run& run, const Analysis& analysis, const Run* baseline);
+Html kept_remedies(const Run& run, const Analysis& analysis, const Run* baseline);
 
 /// Time against each swept size, with the crossovers marked.
 Html sweep_plots(const Analysis& analysis);

@@ -47,7 +47,7 @@ std::vector<MapRow> rows_of(const Run& run, const std::vector<double>& busy_s) {
     return std::pair(row.most - row.least, row.most);
   });
   rows.resize(std::min(rows.size(), most_rows));
-  if (MapRow busy = row_of("all but waiting", busy_s); busy.most > 0)
+  if (MapRow busy = row_of("busy time", busy_s); busy.most > 0)
     rows.insert(rows.begin(), std::move(busy));
   return rows;
 }
@@ -118,7 +118,7 @@ class HeatMap {
 
   Html legend(double y) const {
     constexpr double swatch = 32;
-    Html shapes = text("tick.end", left_ - 10, y + 6, "as the quickest rank");
+    Html shapes = text("tick.end", left_ - 10, y + 6, "same as the fastest rank");
     for (int shade = 0; shade < shades; ++shade)
       shapes += box(fmt::format("heat{}", shade), left_ + swatch * shade, y, swatch - 1, 12);
     return shapes + text("tick", left_ + swatch * shades + 8, y + 6,

@@ -20,7 +20,7 @@
 namespace gpugap::html {
 namespace {
 
-/// The page is for mail, so it tells only so many comparisons and runs in full.
+/// The page must stay small enough to email, so it has only so many comparisons and runs in full.
 constexpr std::size_t most_subjects = 24;
 constexpr std::size_t most_heat_maps = 8;
 
@@ -87,8 +87,8 @@ Names headlines(const Analysis& analysis, const Subjects& subjects) {
 }
 
 /// A part of what `compare` prints, less what the top of the page has said.
-Html told_by(void (*add)(Document&, const Analysis&), const Analysis& analysis,
-             const Names& said = {}) {
+Html shared_section(void (*add)(Document&, const Analysis&), const Analysis& analysis,
+                    const Names& said = {}) {
   Document document;
   add(document, analysis);
   std::erase_if(document.blocks, [&](const auto& block) {
@@ -111,7 +111,7 @@ Html overview(const Analysis& analysis, const Subjects& subjects, const Names& s
       subjects.alone.empty()) {
     plots += totals(subjects.runs);
   }
-  return plots + told_by(add_overview, analysis, said);
+  return plots + shared_section(add_overview, analysis, said);
 }
 
 Html in_detail(const Analysis& analysis, const Subjects& subjects, bool headline_said) {
@@ -123,8 +123,8 @@ Html in_detail(const Analysis& analysis, const Subjects& subjects, bool headline
     add(headline(*verdict), tell(*verdict, analysis));
   for (const Run* run : subjects.alone) add(headline(*run), tell(*run, analysis));
   if (subjects.left_out > 0) {
-    all += tag("p.small", fmt::format("{} more stand only in the tables; --format json of gpugap "
-                                      "compare and gpugap show has all of each.",
+    all += tag("p.small", fmt::format("{} more appear only in the tables; gpugap compare and "
+                                      "gpugap show give them in full with --format json.",
                                       subjects.left_out));
   }
   return all;
@@ -132,7 +132,7 @@ Html in_detail(const Analysis& analysis, const Subjects& subjects, bool headline
 
 Html uncompared(const Analysis& analysis) {
   if (analysis.runs.size() < 2 && (analysis.runs.empty() || analysis.runs[0].is_timed())) return {};
-  return told_by(add_uncompared, analysis);
+  return shared_section(add_uncompared, analysis);
 }
 
 Html heat_maps(const RunList& runs, const Analysis& analysis) {
@@ -189,9 +189,10 @@ std::string report_page(const Loaded& loaded, const Analysis& analysis,
   const bool single = subjects.size() == 1 && subjects.left_out == 0 && analysis.scaling.empty();
   const std::vector<Section> sections{
       {"overview", "Overview", overview(analysis, subjects, verdict)},
-      {"scaling", "Scaling", scaling_plots(analysis) + told_by(add_scaling, analysis, verdict)},
-      {"collectives", "Collectives", told_by(add_collectives, analysis)},
-      {"costs", "Cost", told_by(add_costs, analysis)},
+      {"scaling", "Scaling",
+       scaling_plots(analysis) + shared_section(add_scaling, analysis, verdict)},
+      {"collectives", "Collectives", shared_section(add_collectives, analysis)},
+      {"costs", "Cost", shared_section(add_costs, analysis)},
       {"detail", single ? "" : "In detail", in_detail(analysis, subjects, single)},
       {"uncompared", "Not compared", uncompared(analysis)},
       {"ranks", "Ranks", heat_maps(subjects.runs, analysis)},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/cells.hpp"
 #include "report/libraries.hpp"
 #include "report/sections.hpp"
 #include "results/facts.hpp"

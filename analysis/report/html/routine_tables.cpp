@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "report/cells.hpp"
 #include "report/html/routine_facts.hpp"
-#include "report/sections.hpp"
 #include "report/verdict_sections.hpp"
 #include "support/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/cells.hpp"
 #include "report/html/figures.hpp"
 #include "report/html/findings.hpp"
 #include "report/html/routine_tables.hpp"
@@ -51,9 +52,9 @@ Html advice_card(const Verdict& verdict, const Diagnosis& candidate) {
 }
 
 Html remedies_tried(const Run& run, const Analysis& analysis, const Run* baseline) {
-  Document tries;
-  add_ladder(tries, run, analysis, baseline);
-  return part("The ladder of remedies", ladder(run, analysis, baseline)) + render(tries);
+  Document trials;
+  add_remedies_tried(trials, run, analysis, baseline);
+  return part("The sequence of remedies", kept_remedies(run, analysis, baseline)) + render(trials);
 }
 
 Html pictures_of(const Run& run) {

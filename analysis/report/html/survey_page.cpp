@@ -7,7 +7,7 @@
 namespace gpugap::html {
 
 std::string survey_page(const survey::Survey& survey) {
-  // The page is for mail.
+  // The page must stay small enough to email.
   constexpr std::size_t most_in_detail = 25;
   constexpr std::size_t longest_table = 1000;
   std::set<std::string> ids;

@@ -1,4 +1,4 @@
-#include "findings/evidence/crowding.hpp"
+#include "findings/evidence/oversubscription.hpp"
 
 #include "compare/scaling.hpp"
 #include "results/statistics.hpp"
@@ -6,7 +6,7 @@
 
 namespace gpugap {
 
-std::optional<std::string> crowded_cpus(const Run& run) {
+std::optional<std::string> oversubscribed_cpus(const Run& run) {
   std::map<std::string, std::map<std::string, std::int64_t>> ranks_by_host_and_cpus;
   for (const Binding& binding : run.bindings) ++ranks_by_host_and_cpus[binding.host][binding.cpus];
   const std::int64_t threads = run.threads.value_or(1);
@@ -31,7 +31,7 @@ std::optional<std::string> crowded_cpus(const Run& run) {
   return text;
 }
 
-const Run* fastest_twin(const Subject& subject, bool (*has_room)(const Run&)) {
+const Run* fastest_other_layout(const Subject& subject, bool (*fits_hardware)(const Run&)) {
   const Run& run = subject.run;
   if (subject.all == nullptr || !run.is_specified()) return nullptr;
   const Parameters own = apart_from_launch(run);
@@ -40,22 +40,22 @@ const Run* fastest_twin(const Subject& subject, bool (*has_room)(const Run&)) {
     if (other.is_timed() && other.program == run.program && other.nodes == run.nodes &&
         other.gpus == run.gpus && (other.ranks != run.ranks || other.threads != run.threads) &&
         (fastest == nullptr || other.wall_s < fastest->wall_s) && apart_from_launch(other) == own &&
-        has_room(other)) {
+        fits_hardware(other)) {
       fastest = &other;
     }
   }
   return fastest;
 }
 
-std::optional<Symptom> weighed_against(const Run& twin, const Subject& subject, Symptom symptom) {
-  const double lost = subject.wall() - *twin.wall_s;
-  if (!beats(twin, subject.run) || lost < twin_gain * subject.wall()) return std::nullopt;
+std::optional<Symptom> weighed_against(const Run& other, const Subject& subject, Symptom symptom) {
+  const double lost = subject.wall() - *other.wall_s;
+  if (!beats(other, subject.run) || lost < least_layout_gain * subject.wall()) return std::nullopt;
   symptom.time_s = lost;
   symptom.evidence +=
       fmt::format(" It takes {}, and {}, with {} of {}, only {}.", format_seconds(subject.wall()),
-                  twin.id, counted(twin.ranks.value_or(1), "rank"),
-                  counted(twin.threads.value_or(1), "thread"), format_seconds(*twin.wall_s));
-  symptom.assumption = "it ran as that does";
+                  other.id, counted(other.ranks.value_or(1), "rank"),
+                  counted(other.threads.value_or(1), "thread"), format_seconds(*other.wall_s));
+  symptom.assumption = "it were as fast as that run";
   return symptom;
 }
 
