@@ -71,8 +71,8 @@ lay_out_ranks() {
   export OMP_NUM_THREADS=$CORES_PER_RANK
 }
 
-# lay_out_one_process [THREADS]: the step of a program without MPI. Unless told, it chooses its own
-# threads: some programs refuse an OMP_NUM_THREADS that differs from their options.
+# lay_out_one_process [THREADS]: the step of a program without MPI. Without THREADS, it chooses its
+# own threads: some programs refuse an OMP_NUM_THREADS that differs from their options.
 lay_out_one_process() {
   STEP_NODES=1 STEP_RANKS=1 RANKS_PER_NODE=1 CORES_PER_RANK=${1:-$CORES_PER_NODE}
   if (($# > 0)); then export OMP_NUM_THREADS=$1; else unset OMP_NUM_THREADS; fi
@@ -82,7 +82,7 @@ lay_out_one_process() {
 failed_sides=0
 note_failed_side() {
   echo "gpugap: the $1 side failed with status $?" >&2
-  [[ $1 == GPU ]] || echo "gpugap: the CPU side has the GPUs hidden; gpugap job --cpu-command" \
+  [[ $1 == GPU ]] || echo "gpugap: the CPU side runs with the GPUs hidden; gpugap job --cpu-command" \
     "gives it a program and arguments of its own" >&2
   failed_sides=$((failed_sides + 1))
 }
@@ -121,13 +121,13 @@ stop_mps() {
 # Starts a daemon on each node, private to this job. Where that fails, the job goes on without.
 start_mps() {
   if ! command -v nvidia-cuda-mps-control >/dev/null; then
-    echo "gpugap: MPS is absent here (no nvidia-cuda-mps-control), so ranks take turns on a GPU" >&2
+    echo "gpugap: MPS is absent here (no nvidia-cuda-mps-control), so ranks time-slice their GPU" >&2
     return
   fi
   require_slurm_for_mps
   export CUDA_MPS_PIPE_DIRECTORY=/tmp/gpugap-mps-$SLURM_JOB_ID
   export CUDA_MPS_LOG_DIRECTORY=$CUDA_MPS_PIPE_DIRECTORY
-  # Slurm ends a daemon along with its step, so the step lasts for as long as the daemon's folder.
+  # Slurm ends a daemon along with its step, so the step lasts as long as the daemon's directory.
   # shellcheck disable=SC2016
   on_each_node --gpus-per-node="$GPUS_PER_NODE" sh -c 'trap "" USR1
     mkdir -m 700 "$CUDA_MPS_PIPE_DIRECTORY" && nvidia-cuda-mps-control -d &&
@@ -137,7 +137,7 @@ start_mps() {
     'until echo get_server_list | nvidia-cuda-mps-control >/dev/null 2>&1; do sleep 0.2; done'; then
     trap stop_mps EXIT
   else
-    echo "gpugap: MPS did not start on every node, so ranks take turns on a GPU" >&2
+    echo "gpugap: MPS did not start on every node, so ranks time-slice their GPU" >&2
     stop_mps
     unset CUDA_MPS_PIPE_DIRECTORY CUDA_MPS_LOG_DIRECTORY
   fi
@@ -154,11 +154,12 @@ give_verdict() {
   local status=0
   "$1" compare --require-complete "${@:2}" || status=$?
   ((missing_jobs > 0)) || return "$status"
-  echo "gpugap: this is no verdict on the study, since $missing_jobs of its jobs left no results" >&2
+  echo "gpugap: the verdict on the study is incomplete, since $missing_jobs of its jobs left" \
+    "no results" >&2
   return 1
 }
 
-# study_verdict GPUGAP SITE FILE...: each job in GPUGAP_STUDY_JOBS has as many of the files.
+# study_verdict GPUGAP SITE FILE...: equally many files for each job in GPUGAP_STUDY_JOBS, in order.
 study_verdict() {
   local ids file files=() place=0
   read -ra ids <<<"${GPUGAP_STUDY_JOBS:-}"

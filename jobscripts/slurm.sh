@@ -5,7 +5,7 @@ slurm_version() { srun --version | awk '{ print $2 }'; }
 
 slurm_is_at_least() { printf '%s\n' "$1" "$(slurm_version)" | sort -VC; }
 
-# require_slurm VERSION WHAT_NEEDS_IT [WAY_ROUND]
+# require_slurm VERSION WHAT_NEEDS_IT [WORKAROUND]
 require_slurm() {
   slurm_is_at_least "$1" && return
   echo "gpugap: $2 needs Slurm $1 or later, and this is Slurm $(slurm_version)${3:+; $3}" >&2
@@ -35,7 +35,7 @@ forget_outer_job() {
 submitted=()
 submit() {
   local id
-  # A part of a study is of no use, so a refusal takes back the jobs before it.
+  # Part of a study is of no use, so if sbatch refuses a job, the earlier ones are cancelled.
   if ! id=$(forget_outer_job && sbatch --parsable "$@"); then
     ((${#submitted[@]} == 0)) || scancel "${submitted[@]}"
     exit 1

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Compares the results of the jobs or arrays that it depends on. Submit all from one folder.
+# Compares the results of the jobs or arrays that it depends on. Submit all from one directory.
 #
 #   cpu=$(sbatch --parsable -A ACCOUNT -p CPU_PARTITION cpu.sbatch CASE.toml)
 #   gpu=$(sbatch --parsable -A ACCOUNT -p GPU_PARTITION gpu.sbatch CASE.toml)
 #   sbatch -A ACCOUNT -p CPU_PARTITION --dependency="afterany:$cpu:$gpu" verdict.sbatch [OPTION...]
 #
-# The options are those of `gpugap compare`. With no dependency, it takes all results in the folder.
+# The options are those of `gpugap compare`. With no dependency, it takes all ./gpugap-*.h5.
 # It fails if a job left no results, or if a run is missing or failed.
 #SBATCH --job-name=gpugap-verdict
 #SBATCH --ntasks=1
