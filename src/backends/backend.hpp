@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "backends/convolution.hpp"
@@ -76,7 +75,7 @@ class Backend : public Loops {
   virtual bool is_fast_in(Precision precision, bool convolution) = 0;
   virtual void solve(const EigenProblem& problem) = 0;
 
-  /// Deals the parts out to streams that run side by side, where there are such.
+  /// Distributes the parts over concurrent streams, where the back end has streams.
   virtual void over_streams(Index /*streams*/, Index parts,
                             const std::function<void(Index)>& work) {
     for (Index part = 0; part < parts; ++part) work(part);
@@ -114,7 +113,8 @@ class GpuProvider {
 /// For libraries whose sizes are 32 bits wide.
 inline int narrow(Index size) {
   if (size > std::numeric_limits<int>::max()) {
-    throw UnavailableError("the size " + std::to_string(size) + " is past the library's 2^31");
+    throw UnavailableError("the size " + std::to_string(size) +
+                           " exceeds the library's limit of 2^31");
   }
   return static_cast<int>(size);
 }

@@ -65,9 +65,9 @@ class FftPlan {
   virtual void execute(Direction direction, void* in, void* out) = 0;
   /// Null unless it is an interleaved batch on the host.
   virtual RowTransform* over_rows(Direction /*direction*/) { return nullptr; }
-  /// Whether results go straight to memory, as large ones on a host do at first. False if the plan
-  /// has no such choice.
-  virtual bool store_past_cache(bool /*wanted*/) { return false; }
+  /// Whether results are written with non-temporal stores, as large ones on a host are by default.
+  /// False if the plan has no such choice.
+  virtual bool use_streaming_stores(bool /*wanted*/) { return false; }
   /// How the library does it, for the record.
   virtual std::string method() const = 0;
 };

@@ -157,10 +157,10 @@ class CaseReader {
       }
     }
     if (variant.name.empty()) refuse(variant.origin, "this variant needs a name");
-    const auto twin = std::ranges::find(file_.variants, variant.name, &Variant::name);
-    if (twin != file_.variants.end()) {
+    const auto earlier = std::ranges::find(file_.variants, variant.name, &Variant::name);
+    if (earlier != file_.variants.end()) {
       refuse(variant.origin,
-             fmt::format("the name '{}' is already used at {}", variant.name, twin->origin));
+             fmt::format("the name '{}' is already used at {}", variant.name, earlier->origin));
     }
     file_.variants.push_back(std::move(variant));
   }

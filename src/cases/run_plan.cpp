@@ -25,27 +25,27 @@ std::optional<Index> ranks_of(const WorkloadSpec& spec, const Parameters& run,
   // GPUs that no rank takes stay idle.
   if (counts_ranks_by_gpu(run) && size.ranks && size.gpus > size.ranks)
     ranks = *size.ranks * run.integer("ranks_per_gpu");
-  if (spec.ranks_follow_gpus && run.is("ranks", "auto") && size.gpus > 0) {
+  if (follows_gpus(spec, run) && size.gpus > 0) {
     const Index gpus = std::min(*size.gpus, size.ranks.value_or(*size.gpus));
-    ranks =
-        std::max(gpus * run.integer("ranks_per_gpu"), std::min<Index>(size.ranks.value_or(1), 2));
+    ranks = at_least_a_pair(gpus * run.integer("ranks_per_gpu"), size.ranks.value_or(1));
   }
-  if (ranks && spec.most_ranks != nullptr && run.is("ranks", "auto"))
-    ranks = std::min(*ranks, spec.most_ranks(run));
+  if (ranks && spec.max_ranks != nullptr && run.is("ranks", "auto"))
+    ranks = std::min(*ranks, spec.max_ranks(run));
   return ranks;
 }
 
-/// All that the workload would offer with room to spare, those that change nothing included. Passes
-/// of `pass_s` use up the time for remedies, which alternatives do not count towards.
-double most_remedies(const WorkloadSpec& spec, const Parameters& resolved, double pass_s) {
+/// An upper bound: every remedy that a large launch would be offered, even one that changes
+/// nothing. Passes of `pass_s` use up the time for remedies, which alternatives do not count
+/// towards.
+double max_remedies(const WorkloadSpec& spec, const Parameters& resolved, double pass_s) {
   constexpr Index plenty = 4096;
-  constexpr double fewest_passes = 4;
+  constexpr double min_passes = 4;
   const std::vector<Remedy> offered =
       spec.remedies(resolved, {.ranks = plenty, .gpus = 1, .threads = plenty});
   const auto alternatives = std::ranges::count(offered, true, &Remedy::alternative);
   return std::min(static_cast<double>(offered.size()),
                   static_cast<double>(alternatives) +
-                      std::ceil(seconds_for_remedies(resolved) / (fewest_passes * pass_s)));
+                      std::ceil(seconds_for_remedies(resolved) / (min_passes * pass_s)));
 }
 
 /// On slow cores and GPUs, since too short a limit costs the whole run.
@@ -56,7 +56,7 @@ double pass_seconds(const WorkloadSpec& spec, const Parameters& run, double core
     return (effort.operations / rate.operations + effort.bytes / rate.bytes) / processors;
   };
   PassEffort effort = spec.effort == nullptr ? PassEffort() : spec.effort(run);
-  // Whatever else it does, its arrays are filled, passed over and checked.
+  // Whatever else it does, its arrays are filled, traversed and checked.
   const MemoryNeed memory = spec.memory(run);
   const auto ranks = static_cast<double>(run.integer("ranks"));
   effort.host.bytes = std::max(effort.host.bytes, memory.host * ranks);
@@ -95,6 +95,14 @@ OutputRequest results_request(const RunOptions& options) {
 
 bool counts_ranks_by_gpu(const Parameters& run) {
   return run.is("ranks", "per_gpu") || (run.is("device", "gpu") && run.is("ranks", "auto"));
+}
+
+bool follows_gpus(const WorkloadSpec& spec, const Parameters& run) {
+  return spec.ranks_follow_gpus && run.is("ranks", "auto");
+}
+
+std::int64_t at_least_a_pair(std::int64_t ranks, std::int64_t available) {
+  return std::max(ranks, std::min<std::int64_t>(available, 2));
 }
 
 bool needs_gpu(const Parameters& run) {
@@ -144,8 +152,7 @@ Forecast forecast(const WorkloadSpec& spec, const RunRequest& request, const Run
       2 * energy_window_of_case(run.number("max_seconds"));
   result.step_s = std::max(result.step_s, pass_s);
   // The passes may well be shorter than that, and leave time for more remedies.
-  const double tries =
-      tries_remedies(spec, run, options) ? most_remedies(spec, run, pass_s / 4) : 0;
+  const double tries = tries_remedies(spec, run, options) ? max_remedies(spec, run, pass_s / 4) : 0;
   result.most_s = run_s * (1 + tries);
   return result;
 }

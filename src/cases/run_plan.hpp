@@ -25,6 +25,10 @@ RunPlan plan_runs(const RunOptions& options, const std::vector<WorkloadSpec>& wo
 OutputRequest results_request(const RunOptions& options);
 
 bool counts_ranks_by_gpu(const Parameters& run);
+/// Whether the launch's GPUs, if it has any, set the ranks of CPU runs too, as in a collective.
+bool follows_gpus(const WorkloadSpec& spec, const Parameters& run);
+/// Such a run needs a partner to exchange with, so a single GPU gets two ranks if there are two.
+std::int64_t at_least_a_pair(std::int64_t ranks, std::int64_t available);
 /// Runs on a GPU, or counts its ranks by them.
 bool needs_gpu(const Parameters& run);
 
@@ -42,7 +46,7 @@ struct LaunchSize {
 /// What can be said of a run before its launch.
 struct Forecast {
   std::optional<std::int64_t> ranks;
-  MemoryNeed memory;  ///< With `ranks` absent, for the fewest.
+  MemoryNeed memory;  ///< With `ranks` absent, for the minimum number.
   /// With its remedies, if no pass, set-up or check takes longer than `step_s`. That is
   /// `max_seconds`, or what the work needs on slow hardware.
   double most_s = 0;

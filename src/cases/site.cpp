@@ -61,9 +61,9 @@ class SiteReader {
 
   void append(Names& list, const toml::node& node, std::string_view key) const {
     const auto add = [&](const toml::node& element) {
-      list.push_back(text(element, fmt::format("each of {}", key)));
+      list.push_back(text(element, fmt::format("each entry of {}", key)));
       if (key == "sbatch" && !list.back().starts_with('-'))
-        refuse(element, "each of sbatch must be one option, such as \"--constraint=gpu\"");
+        refuse(element, "each entry of sbatch must be one option, such as \"--constraint=gpu\"");
     };
     if (!node.is_array()) return add(node);
     for (const toml::node& element : *node.as_array()) add(element);
@@ -116,7 +116,7 @@ std::string find_site(const std::string& name, const fs::path& shipped) {
     if (entry.path().stem() == name) return entry.path();
     names.push_back(entry.path().stem());
   }
-  throw InputError(fmt::format("{}: is no site file, and no site of that name is installed; {}",
+  throw InputError(fmt::format("{}: is not a site file, and no site of that name is installed; {}",
                                name, suggest(name, names)));
 }
 

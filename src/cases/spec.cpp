@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -22,7 +21,7 @@ std::string valid_word(const Key& key, const std::string& word) {
   const auto found = std::ranges::find(key.words, lower_case(trim(word)), lower_case);
   if (found != key.words.end()) return *found;
   throw FormatError(
-      fmt::format("'{}' is no value of {}; {}", word, key.name, suggest(word, key.words)));
+      fmt::format("'{}' is not a valid value of {}; {}", word, key.name, suggest(word, key.words)));
 }
 
 bool in_range(const Key& key, double value) { return value >= key.min && value <= key.max; }
@@ -125,12 +124,13 @@ std::vector<Key> with_common_keys(std::vector<Key> own) {
        .defines = Defines::launch,
        .fallback = "auto",
        .words = {"auto", "all", "half", "per_gpu"},
-       .help = "how many of the launch's ranks work; auto is all on CPUs and per_gpu on GPUs"},
+       .help = "how many of the launched ranks take part; auto is all on CPUs and per_gpu on GPUs"},
       {.name = "ranks_per_gpu",
        .defines = Defines::launch,
        .fallback = std::int64_t{1},
        .max = 4096,
-       .help = "what per_gpu means; a launch with too few ranks skips the variant"},
+       .help = "the ranks on each GPU, with ranks = per_gpu; a launch with too few ranks skips the "
+               "variant"},
       {.name = "threads",
        .defines = Defines::launch,
        .fallback = "auto",
@@ -147,7 +147,7 @@ std::vector<Key> with_common_keys(std::vector<Key> own) {
       {.name = "passes",
        .fallback = "many",
        .words = {"many"},
-       .help = "how many passes the real program makes, over which its set-up is spread"},
+       .help = "how many passes the real program makes, over which its set-up is amortised"},
       {.name = "remedies",
        .type = KeyType::flag,
        .defines = Defines::launch,
@@ -159,7 +159,7 @@ std::vector<Key> with_common_keys(std::vector<Key> own) {
        .fallback = 2.0,
        .min = 0.001,
        .max = 86400,
-       .help = "when to stop sampling although the noise is not yet small"},
+       .help = "the time after which sampling stops, even if the timings are still noisy"},
   };
   own.insert(own.end(), common.begin(), common.end());
   return own;

@@ -44,7 +44,7 @@ struct Objection {
   std::string reason;
 };
 
-/// The most bytes that one rank needs.
+/// The peak bytes of one rank.
 struct MemoryNeed {
   double host = 0;
   double device = 0;
@@ -52,7 +52,7 @@ struct MemoryNeed {
 
 /// What a pass does on all ranks together, roughly.
 struct Effort {
-  double operations = 0;  ///< In matrix products.
+  double operations = 0;  ///< In matrix multiplications.
   double bytes = 0;       ///< That other loops move, or could have moved in their time.
 };
 
@@ -78,8 +78,8 @@ struct WorkloadSpec {
   std::optional<Objection> (*object)(const Parameters&) = [](const Parameters&) {
     return std::optional<Objection>();
   };
-  /// The most ranks that "auto" should mean. May be null.
-  std::int64_t (*most_ranks)(const Parameters&) = nullptr;
+  /// The maximum number of ranks that "auto" should mean. May be null.
+  std::int64_t (*max_ranks)(const Parameters&) = nullptr;
   /// Settles the keys that wait for the number of ranks. May be null.
   void (*resolve)(Parameters&) = nullptr;
   /// For resolved parameters.
@@ -93,7 +93,7 @@ struct WorkloadSpec {
   bool works_in_threads = true;
   /// Both sides need the same ranks, so with GPUs "auto" is one for each, and two for a single one.
   bool ranks_follow_gpus = false;
-  /// Whether exchange = "shared" is the fastest way within a node. Null if there is no such way.
+  /// Whether exchange = "shared" is the fastest within a node. Null if it is not supported.
   bool (*gains_by_sharing)(const Parameters&) = nullptr;
   /// Says in declared facts what a loaded run's keys mean for the rules. May be null.
   void (*describe)(Run&) = nullptr;

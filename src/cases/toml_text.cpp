@@ -11,7 +11,7 @@
 namespace gpugap {
 namespace {
 
-/// toml++ explains its own grammar; the usual slips deserve the mended form.
+/// toml++ explains its own grammar; common mistakes get a hint at the fix.
 std::string hint_for(std::string_view line) {
   if (contains(line, "\u201c") || contains(line, "\u201d") || contains(line, "\u2018")) {
     return " (it has curly quotes; use plain ones)";

@@ -1,7 +1,6 @@
 #include "driver/clock_watch.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "results/facts.hpp"
 #include "results/statistics.hpp"
@@ -66,21 +65,21 @@ std::optional<double> median_if_any(const std::vector<double>& values) {
 
 RunDetails ClockWatch::finish(const Communicator& ranks, const std::vector<Span>& samples) {
   thread_ = {};
-  const double most_mhz = device_ ? device_->max_clock_mhz().value_or(0) : 0;
+  const double max_mhz = device_ ? device_->max_clock_mhz().value_or(0) : 0;
   // By sample, and then by reason.
   std::vector<double> marks(samples.size() + reason_bits);
   Series series;
-  for (std::size_t sample = 0; sample < samples.size() && most_mhz > 0; ++sample) {
+  for (std::size_t sample = 0; sample < samples.size() && max_mhz > 0; ++sample) {
     for (const Timed& reading : readings_of(samples[sample])) {
       series.add(reading);
-      if (reading.clock_mhz >= most_mhz || nvml::name_reasons(reading.reasons).empty()) continue;
+      if (reading.clock_mhz >= max_mhz || nvml::name_reasons(reading.reasons).empty()) continue;
       marks[sample] = 1;
       for (unsigned bit = 0; bit < reason_bits; ++bit)
         marks[samples.size() + bit] += static_cast<double>(reading.reasons >> bit & 1U);
     }
   }
   const double slowness =
-      series.clock_mhz.empty() ? -1 : most_mhz / std::max(median(series.clock_mhz), 1.0);
+      series.clock_mhz.empty() ? -1 : max_mhz / std::max(median(series.clock_mhz), 1.0);
   const double worst = ranks.max(slowness);
   if (worst < 0) return {};
   const bool reports = ranks.max(slowness == worst ? ranks.rank() : -1) == ranks.rank();
@@ -94,7 +93,7 @@ RunDetails ClockWatch::finish(const Communicator& ranks, const std::vector<Span>
   share(facts::gpu_memory_clock_mhz, median_if_any(series.memory_clock_mhz));
   share(facts::gpu_power_state, median_if_any(series.power_state));
   share(facts::gpu_power_w, median_if_any(series.power_w));
-  share(facts::gpu_max_clock_mhz, most_mhz);
+  share(facts::gpu_max_clock_mhz, max_mhz);
   share(facts::gpu_power_limit_w, reports ? device_->power_limit_w() : std::nullopt);
   share(facts::gpu_default_power_limit_w,
         reports ? device_->default_power_limit_w() : std::nullopt);

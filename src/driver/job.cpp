@@ -166,8 +166,8 @@ class Job {
       return other.is_timed() && other.answer && other.work() == run.work();
     });
     if (first != done_.end() && !answers_agree(*first->answer, *run.answer)) {
-      reject_result(run, fmt::format("its answer is {:.13g}, and that of {} is {:.13g}",
-                                     *run.answer, first->id, *first->answer));
+      reject_result(run, fmt::format("it computed {:.13g}, but {} computed {:.13g}", *run.answer,
+                                     first->id, *first->answer));
     }
   }
 

@@ -7,9 +7,9 @@
 
 #include "cases/run_plan.hpp"
 #include "driver/wire.hpp"
-#include "platform/host.hpp"
 #include "platform/mpi_session.hpp"
 #include "platform/peer_access.hpp"
+#include "process/environment.hpp"
 #include "process/launcher.hpp"
 #include "results/facts.hpp"
 #include "results/launch_survey.hpp"
@@ -67,20 +67,21 @@ PlacementRequest Launch::request_for(const Parameters& parameters) const {
 PlacedRun Launch::place_run(const WorkloadSpec& spec, const Parameters& parameters) const {
   PlacementRequest wanted = request_for(parameters);
   PlacedRun placed{.parameters = parameters, .placement = place(resources_, wanted)};
-  if (spec.most_ranks != nullptr && parameters.is("ranks", "auto") &&
-      spec.most_ranks(parameters) < std::ssize(placed.placement.workers)) {
-    wanted.ranks = narrow(spec.most_ranks(parameters));
+  if (spec.max_ranks != nullptr && parameters.is("ranks", "auto") &&
+      spec.max_ranks(parameters) < std::ssize(placed.placement.workers)) {
+    wanted.ranks = narrow(spec.max_ranks(parameters));
     placed.placement = place(resources_, wanted);
   }
-  const auto seeing =
+  const auto ranks_with_gpu =
       std::ranges::count_if(resources_, [](auto& given) { return !given.gpus.empty(); });
-  if (spec.ranks_follow_gpus && parameters.is("ranks", "auto") && seeing > 0) {
+  if (follows_gpus(spec, parameters) && ranks_with_gpu > 0) {
     wanted.per_gpu = narrow(parameters.integer("ranks_per_gpu"));
-    if (seeing > 1 && place(resources_, wanted).workers.size() == 1) wanted.per_gpu = 2;
+    if (place(resources_, wanted).workers.size() == 1)
+      wanted.per_gpu = narrow(at_least_a_pair(1, ranks_with_gpu));
     placed.placement = place(resources_, wanted);
   }
   const bool needs_gpus = needs_gpu(parameters);
-  if (needs_gpus && seeing == 0) {
+  if (needs_gpus && ranks_with_gpu == 0) {
     placed.skipped = why_no_gpu_;
     return placed;
   }
@@ -94,14 +95,14 @@ PlacedRun Launch::place_run(const WorkloadSpec& spec, const Parameters& paramete
         "ranks",
         fmt::format("ranks is {0}, but the launch has {1}{2}; start it with mpirun -n {0} or "
                     "srun -n {0}",
-                    wanted.ranks.value_or(0), needs_gpus ? seeing : std::ssize(resources_),
+                    wanted.ranks.value_or(0), needs_gpus ? ranks_with_gpu : std::ssize(resources_),
                     needs_gpus ? " with a GPU" : "")};
     return placed;
   }
   placed.parameters["ranks"] = ranks;
   placed.parameters["threads"] = std::int64_t{placed.placement.threads};
-  if (parameters.contains("exchange")) choose_way(spec, placed, "exchange");
-  if (parameters.contains("transport")) choose_way(spec, placed, "transport");
+  if (parameters.contains("exchange")) resolve_transport(spec, placed, "exchange");
+  if (parameters.contains("transport")) resolve_transport(spec, placed, "transport");
   if (spec.resolve != nullptr) spec.resolve(placed.parameters);
   placed.objection = spec.object(placed.parameters);
   return placed;
@@ -114,21 +115,20 @@ std::string Launch::fastest_exchange(const WorkloadSpec& spec, const PlacedRun& 
       placement.nodes == 1 && placement.gpus <= 1) {
     return "shared";
   }
-  // Ranks that share a GPU take turns on it for every fragment that MPI copies, which is far
-  // slower.
+  // Ranks that share a GPU time-slice it for every fragment that MPI copies, which is far slower.
   const bool own_gpus = placement.gpus == std::ssize(placement.workers);
   return cuda_aware_ && own_gpus && !hides_peers(placement) ? "device" : "alltoall";
 }
 
-std::string Launch::obstacle_to(const std::string& way, const Placement& placement) const {
-  if (way == "device" && !cuda_aware_)
+std::string Launch::obstacle_to(const std::string& transport, const Placement& placement) const {
+  if (transport == "device" && !cuda_aware_)
     return "needs a CUDA-aware MPI, and " + mpi_library() + " is not one as launched";
-  if (way == "device" && hides_peers(placement)) {
+  if (transport == "device" && hides_peers(placement)) {
     return fmt::format("could abort, since the ranks of a node cannot reach each other's GPUs; {}",
                        how_to_share_gpus);
   }
-  if (way == "shared" && placement.nodes > 1) return "needs all ranks on one node";
-  if (way != "nccl") return "";
+  if (transport == "shared" && placement.nodes > 1) return "needs all ranks on one node";
+  if (transport != "nccl") return "";
   std::set<std::pair<std::string, std::string>> taken;
   for (const Assignment& worker : placement.workers) {
     if (!taken.emplace(worker.gpu, nccl_hosts_[worker.rank]).second)
@@ -137,15 +137,18 @@ std::string Launch::obstacle_to(const std::string& way, const Placement& placeme
   return "";
 }
 
-void Launch::choose_way(const WorkloadSpec& spec, PlacedRun& placed, const std::string& key) const {
-  auto& way = std::get<std::string>(placed.parameters[key]);
+void Launch::resolve_transport(const WorkloadSpec& spec, PlacedRun& placed,
+                               const std::string& key) const {
+  auto& transport = std::get<std::string>(placed.parameters[key]);
   const bool on_gpus = placed.placement.gpus > 0;
-  if (way == "auto") way = fastest_exchange(spec, placed);
-  if (way == "host" || (!on_gpus && way != "shared")) way = "alltoall";
-  if (way == "alltoall" && key == "transport") way = on_gpus ? "staged" : "host";
+  if (transport == "auto") transport = fastest_exchange(spec, placed);
+  // Plain MPI from host memory is the one value that the two keys spell differently.
+  const char* plain_mpi = key == "exchange" ? "alltoall" : (on_gpus ? "staged" : "host");
+  if (transport == "alltoall" || transport == "host" || (!on_gpus && transport != "shared"))
+    transport = plain_mpi;
   if (key == "exchange" && placed.placement.workers.size() == 1) return;  // It never exchanges.
-  if (const std::string obstacle = obstacle_to(way, placed.placement); !obstacle.empty())
-    placed.skipped = fmt::format("{} = \"{}\" {}", key, way, obstacle);
+  if (const std::string obstacle = obstacle_to(transport, placed.placement); !obstacle.empty())
+    placed.skipped = fmt::format("{} = \"{}\" {}", key, transport, obstacle);
 }
 
 Headroom Launch::headroom(const WorkloadSpec& spec, const PlacedRun& placed) const {

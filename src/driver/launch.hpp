@@ -59,9 +59,10 @@ class Launch {
     return peers_hidden_ && placement.gpus > placement.nodes;
   }
   std::string fastest_exchange(const WorkloadSpec& spec, const PlacedRun& placed) const;
-  /// Continues KEY = "WAY". Empty if there is none.
-  std::string obstacle_to(const std::string& way, const Placement& placement) const;
-  void choose_way(const WorkloadSpec& spec, PlacedRun& placed, const std::string& key) const;
+  /// Why the transport cannot be used, worded to follow KEY = "VALUE". Empty if it can.
+  std::string obstacle_to(const std::string& transport, const Placement& placement) const;
+  /// Settles `key`, which is "exchange" or "transport", and skips the run if its value cannot work.
+  void resolve_transport(const WorkloadSpec& spec, PlacedRun& placed, const std::string& key) const;
 
   Team& everyone_;
   GpuProvider* provider_;

@@ -64,13 +64,14 @@ class Measurement {
   void measure(Run& run) {
     const Binding binding = launch_.bind(own_, placed_.placement.threads);
     progress_.step("setting up");
-    const RunDetails surroundings = settle_beside_gpu();
+    const RunDetails surroundings = set_up_gpu_affinity();
     double start = steady_seconds();
     device_ = &launch_.device(own_);
     const double opened = steady_seconds();
     const double link_rate = share_of_link();
     start += steady_seconds() - opened;  // Waking a link is no part of the set-up.
-    if (way_of(placed_.parameters, *device_) == Way::nccl) skip_if(ranks_, nccl::why_absent());
+    if (transport_kind(placed_.parameters, *device_) == TransportKind::nccl)
+      skip_if(ranks_, nccl::why_absent());
     refuse_if_too_large();
     take_libraries();  // Those of earlier runs.
     if (placed_.parameters.is("backend", "kokkos"))
@@ -83,7 +84,7 @@ class Measurement {
     progress_.step("sampling");
     const double limit = placed_.parameters.number("max_seconds");
     const auto [samples, conditions] = sample(cold_pass_s, limit);
-    const auto [timeline, energy] = look_closer(samples, limit);
+    const auto [timeline, energy] = measure_routines_and_energy(samples, limit);
     const RunDetails libraries = take_libraries();  // The check uses others.
     progress_.step("checking");
     const Check check = workload_->check();
@@ -106,7 +107,8 @@ class Measurement {
   }
 
   /// The routines' times, and the energy of a pass.
-  std::pair<Timeline, RunDetails> look_closer(const Samples& samples, double limit) {
+  std::pair<Timeline, RunDetails> measure_routines_and_energy(const Samples& samples,
+                                                              double limit) {
     const int timed_samples = breakdown_sample_count(samples, limit);
     const double pass_s = median(samples.seconds);
     Timeline timeline;
@@ -166,7 +168,7 @@ class Measurement {
   }
 
   /// Notes how this rank reaches its GPU, and puts its memory there if the case says so.
-  RunDetails settle_beside_gpu() {
+  RunDetails set_up_gpu_affinity() {
     if (own_.gpu.empty()) return {};
     const auto& workers = placed_.placement.workers;
     if (std::ranges::find(workers, own_.gpu, &Assignment::gpu)->rank == own_.rank)
@@ -181,7 +183,7 @@ class Measurement {
           ranks_,
           memory_policy_
               ? ""
-              : "numa = \"gpu\": the system hides the GPU's NUMA node, or refuses memory there");
+              : "numa = \"gpu\": the GPU's NUMA node is unknown, or memory cannot be bound to it");
     }
     const double far = ranks_.sum(
         socket && std::ranges::count(topology.sockets_of(own_.cpus), *socket) == 0 ? 1 : 0);

@@ -5,9 +5,9 @@
 
 namespace gpugap {
 
-/// Collective over the launch: set-up, warm-up, samples, breakdown and check of one booked run.
+/// Collective over the launch: set-up, warm-up, samples, breakdown and check of one placed run.
 /// `run` brings the names. Every rank gets back the status, the parameters, the samples and the
-/// answer; rank 0 also gets the rest. A failure is returned as a failed run.
+/// result; rank 0 also gets the rest. A failure is returned as a failed run.
 Run measure(Launch& launch, const WorkloadSpec& spec, const PlacedRun& placed, Run run,
             const Progress& progress);
 

@@ -16,7 +16,7 @@ std::map<int, NetworkCheck> check_network(Team& everyone) {
     const Communicator ranks = leaders->all();
     CpuBackend host;
     Profile untimed;
-    const auto transport = open_transport(Way::mpi, {host, ranks, untimed});
+    const auto transport = open_transport(TransportKind::mpi, {host, ranks, untimed});
     ExchangeTimer timer(*transport, ranks, host, NetworkCheck::large_bytes);
     std::vector<int> all(ranks.size());
     std::iota(all.begin(), all.end(), 0);

@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "platform/host.hpp"
+#include "process/environment.hpp"
 #include "support/display.hpp"
 #include "support/streams.hpp"
 #include "support/text.hpp"
 
 namespace gpugap {
 
-Progress::Progress(bool speaks, std::size_t variants)
-    : speaks_(speaks),
+Progress::Progress(bool enabled, std::size_t variants)
+    : enabled_(enabled),
       terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb"),
       variants_(variants) {}
 
@@ -32,7 +32,7 @@ void Progress::end(const Run& run, bool from_earlier_job) const {
 }
 
 void Progress::say(std::string_view text, bool stays) const {
-  if (!speaks_) return;
+  if (!enabled_) return;
   const std::string line = printable(fmt::format("[{}/{}] {}: {}", begun_, variants_, id_, text));
   constexpr std::size_t unwrapped = 79;
   if (!terminal_) {

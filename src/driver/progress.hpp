@@ -7,10 +7,10 @@
 namespace gpugap {
 
 /// Tells standard error how the job is going: one changing line on a terminal, and plain lines in a
-/// batch log. Only rank 0 speaks.
+/// batch log. Only rank 0 prints.
 class Progress {
  public:
-  Progress(bool speaks, std::size_t variants);
+  Progress(bool enabled, std::size_t variants);
 
   /// A remedy does not count as a further variant.
   void begin(const std::string& id, bool is_remedy);
@@ -20,7 +20,7 @@ class Progress {
  private:
   void say(std::string_view text, bool stays) const;
 
-  bool speaks_;
+  bool enabled_;
   bool terminal_;
   std::size_t variants_;
   std::size_t begun_ = 0;

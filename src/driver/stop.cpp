@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <stdexcept>
 
 #include "support/error.hpp"
 

@@ -6,10 +6,10 @@
 
 #include "driver/network_check.hpp"
 #include "driver/wire.hpp"
-#include "platform/host.hpp"
 #include "platform/mpi_session.hpp"
 #include "platform/peer_access.hpp"
 #include "platform/survey.hpp"
+#include "process/environment.hpp"
 #include "sensors/nvml.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

@@ -13,9 +13,9 @@ const Exchanger::Opened& Exchanger::open(Backend& where, const Communicator& ran
   for (const Opened& each : opened_) {
     if (each.where == &where && each.ranks == ranks) return each;
   }
-  const Way way = way_of(run_, where);
-  if (auto transport = open_transport(way, {where, ranks, profile_, role_}))
-    return opened_.emplace_back(Opened{&where, ranks, std::move(transport), way});
+  const TransportKind kind = transport_kind(run_, where);
+  if (auto transport = open_transport(kind, {where, ranks, profile_, role_}))
+    return opened_.emplace_back(Opened{&where, ranks, std::move(transport), kind});
   stop_sharing();
   return open(where, ranks);
 }
@@ -45,7 +45,7 @@ void Exchanger::exchange(Backend& where, const Communicator& ranks, const Patter
     opened.transport->finish();
   }
   // Only NCCL can leave a rank waiting for one that has gone on to meet other ranks.
-  if (opened.way == Way::nccl) wait(ranks);
+  if (opened.kind == TransportKind::nccl) wait(ranks);
 }
 
 void Exchanger::in_place(Backend& where, const Communicator& ranks,

@@ -11,7 +11,7 @@ namespace gpugap {
 /// from moving the data.
 class Exchanger {
  public:
-  /// `run` gives the way.
+  /// `run` gives the transport, in its key `exchange`.
   Exchanger(const Parameters& run, Profile& profile, Role role);
 
   /// Both buffers lie in `where`.
@@ -36,7 +36,7 @@ class Exchanger {
     Backend* where;
     Communicator ranks;
     std::unique_ptr<Transport> transport;
-    Way way;
+    TransportKind kind;
   };
   const Opened& open(Backend& where, const Communicator& ranks);
 

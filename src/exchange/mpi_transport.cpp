@@ -30,8 +30,8 @@ class MpiTransport final : public Transport {
                   std::reduce(pattern.receive.begin(), pattern.receive.end()), pattern.bytes});
     if (count > most) {
       throw UnavailableError(fmt::format(
-          "one rank would exchange {} elements, and MPI counts end at {}; use more ranks", count,
-          most));
+          "one rank would exchange {} elements, and an MPI count is at most {}; use more ranks",
+          count, most));
     }
     requests_.resize(std::max(requests_.size(), 2 * pattern.shifts.size()));
   }

@@ -9,8 +9,8 @@ namespace {
 Api load() {
   const auto refuse = [] {
     return UnavailableError(
-        fmt::format("NCCL 2.7 or later does not load ({}); load its module, or add its folder to "
-                    "LD_LIBRARY_PATH",
+        fmt::format("NCCL 2.7 or later does not load ({}); load its module, or add its directory "
+                    "to LD_LIBRARY_PATH",
                     dlerror()));
   };
   void* const library = dlopen("libnccl.so.2", RTLD_LAZY | RTLD_LOCAL);

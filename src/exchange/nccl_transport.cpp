@@ -32,9 +32,9 @@ class NcclTransport final : public Transport {
 
   void start(const Pattern& pattern, const std::byte* from, std::byte* to) override {
     // A launch into a full queue would block.
-    constexpr int most_queued = 256;
+    constexpr int max_queued = 256;
     or_abort([&] {
-      if (queued_ >= most_queued) drain();
+      if (queued_ >= max_queued) drain();
       enqueue(pattern, from, to);
     });
   }
@@ -66,7 +66,7 @@ class NcclTransport final : public Transport {
     while (!endpoint_.where.is_idle()) {
       std::this_thread::yield();  // NCCL's own threads may be on this core.
       if (steady_seconds() - start < patience_s) continue;
-      endpoint_.ranks.heed_failure();
+      endpoint_.ranks.poll_for_failure();
       nccl::Status status = nccl::success;
       check(nccl_.get_async_error(comm_.get(), &status), "ncclCommGetAsyncError");
       check(status, "a queued call of NCCL");

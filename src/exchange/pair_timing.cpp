@@ -23,7 +23,7 @@ std::vector<double> ExchangeTimer::of_each_rank(double own) const {
 std::optional<double> ExchangeTimer::best_seconds(const std::optional<Pattern>& pattern) {
   constexpr double timing_s = 1e-3;
   constexpr double long_timing_s = 0.02;
-  constexpr double most_calls = 200;
+  constexpr double max_calls = 200;
   if (ranks_.max(pattern ? 1 : 0) == 0) return std::nullopt;
   if (pattern) transport_.prepare(*pattern);
   double best_s = HUGE_VAL;
@@ -45,7 +45,7 @@ std::optional<double> ExchangeTimer::best_seconds(const std::optional<Pattern>& 
     }
     best_s = std::min(best_s, own_s);
     if (turn > 1 && slowest_s > long_timing_s) break;
-    calls = static_cast<int>(std::clamp(timing_s / slowest_s, 1.0, most_calls));
+    calls = static_cast<int>(std::clamp(timing_s / slowest_s, 1.0, max_calls));
   }
   return pattern ? std::optional(best_s) : std::nullopt;
 }
@@ -68,10 +68,10 @@ double ExchangeTimer::best_with_a_partner(const std::vector<int>& group, Index b
 }
 
 std::vector<double> ExchangeTimer::best_of_each_rank(const std::vector<int>& group, Index bytes) {
-  constexpr int most_turns = 4;
+  constexpr int max_rounds = 4;
   double own_s = HUGE_VAL;
   std::vector<double> seconds;
-  for (int turn = 0; turn == 0 || (turn < most_turns && !Outliers(seconds).slow.empty()); ++turn) {
+  for (int turn = 0; turn == 0 || (turn < max_rounds && !Outliers(seconds).slow.empty()); ++turn) {
     own_s = std::min(own_s, best_with_a_partner(group, bytes));
     seconds = of_each_rank(group.empty() ? 0 : own_s);
   }

@@ -2,7 +2,7 @@
 
 #include "exchange/transport.hpp"
 
-// Every rank takes as long as the slowest in a collective, so ranks are told apart in pairs.
+// Every rank takes as long as the slowest in a collective, so slow ranks are found by timing pairs.
 namespace gpugap {
 
 /// Times short runs of exchanges through a transport. All its functions are collective.

@@ -12,7 +12,7 @@ enum class Operation { alltoall, alltoallv, allreduce, allgather, halo };
 /// One collective, as one rank sees it. Its messages lie one after another in both buffers. An
 /// all-reduce sums floats.
 struct Pattern {
-  /// A message of a halo exchange goes to one rank, and its like arrives from another.
+  /// A message of a halo exchange goes to one rank, and the matching one arrives from another.
   struct Shift {
     int to = 0, from = 0;
   };

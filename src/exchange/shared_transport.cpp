@@ -21,7 +21,7 @@ class SharedTransport final : public Transport {
     if (largest <= slot_bytes_) return;
     inboxes_.close(ranks);
     auto larger = SharedArray::create(endpoint_.where, ranks, largest * ranks.size());
-    if (!larger) throw UnavailableError("the system has no more memory for the ranks to share");
+    if (!larger) throw UnavailableError("cannot allocate more shared memory for the ranks");
     inboxes_ = std::move(*larger);
     slot_bytes_ = largest;
   }

@@ -7,21 +7,21 @@
 
 namespace gpugap {
 
-Way way_of(const Parameters& run, Backend& where) {
-  const auto is = [&](const char* way) {
-    return run.is("exchange", way) || run.is("transport", way);
+TransportKind transport_kind(const Parameters& run, Backend& where) {
+  const auto is = [&](const char* kind) {
+    return run.is("exchange", kind) || run.is("transport", kind);
   };
-  if (is("shared")) return Way::shared;
-  if (!where.is_gpu() || is("device")) return Way::mpi;
-  return is("nccl") ? Way::nccl : Way::staged;
+  if (is("shared")) return TransportKind::shared;
+  if (!where.is_gpu() || is("device")) return TransportKind::mpi;
+  return is("nccl") ? TransportKind::nccl : TransportKind::staged;
 }
 
-std::unique_ptr<Transport> open_transport(Way way, const Endpoint& endpoint) {
+std::unique_ptr<Transport> open_transport(TransportKind kind, const Endpoint& endpoint) {
   endpoint.profile.declare({"exchange", Kind::exchange, "", endpoint.role});
-  switch (way) {
-    case Way::staged: return make_staged_transport(endpoint);
-    case Way::shared: return make_shared_transport(endpoint);
-    case Way::nccl: return make_nccl_transport(endpoint);
+  switch (kind) {
+    case TransportKind::staged: return make_staged_transport(endpoint);
+    case TransportKind::shared: return make_shared_transport(endpoint);
+    case TransportKind::nccl: return make_nccl_transport(endpoint);
     default: return make_mpi_transport(endpoint);
   }
 }

@@ -27,7 +27,7 @@ class Transport {
   virtual void close() {}
 };
 
-enum class Way {
+enum class TransportKind {
   mpi,     ///< MPI is given the buffers, wherever they lie.
   staged,  ///< MPI is given copies in pinned memory.
   shared,  ///< Through memory that all ranks of a node can reach. For alltoallv only.
@@ -35,7 +35,7 @@ enum class Way {
 };
 
 /// What a run's `exchange` or `transport` means for buffers in `where`.
-Way way_of(const Parameters& run, Backend& where);
+TransportKind transport_kind(const Parameters& run, Backend& where);
 
 /// Who exchanges, and where their buffers lie. Transports time their parts under "exchange".
 struct Endpoint {
@@ -50,6 +50,6 @@ struct Endpoint {
 };
 
 /// Collective. Null on every rank if the system denies shared memory to any.
-std::unique_ptr<Transport> open_transport(Way way, const Endpoint& endpoint);
+std::unique_ptr<Transport> open_transport(TransportKind kind, const Endpoint& endpoint);
 
 }  // namespace gpugap

@@ -2,7 +2,7 @@
 
 #include "kernels/tensors.hpp"
 
-// A convolution as a matrix product. Each output point gets a patch: the inputs under the filter,
+// A convolution as a GEMM. Each output point gets a patch: the inputs under the filter,
 // in the filter's own order, then a 1 that multiplies the bias, then zeros up to a multiple of 8.
 namespace gpugap::kernels {
 

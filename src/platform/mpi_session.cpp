@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "platform/host.hpp"
+#include "process/environment.hpp"
 #include "process/launcher.hpp"
 #include "support/error.hpp"
 #include "support/streams.hpp"

@@ -78,7 +78,7 @@ void share_cores(const std::vector<RankResources>& resources, const std::set<Cpu
   for (const Assignment* worker : workers)
     own.insert(own.end(), worker->cpus.begin(), worker->cpus.end());
   std::ranges::sort(own);
-  if (std::ranges::equal(own, pool)) return;  // The launcher has already shared them out.
+  if (std::ranges::equal(own, pool)) return;  // The launcher has already distributed them.
 
   std::vector<std::vector<Cpu>> cores;
   for (const Cpu& cpu : pool) {

@@ -40,9 +40,9 @@ struct Assignment {
 };
 
 struct Placement {
-  std::vector<Assignment> workers;  ///< By rank. Empty if the wanted cannot be met.
+  std::vector<Assignment> workers;  ///< By rank. Empty if the request cannot be met.
   int threads = 1;
-  int cores_per_rank = 1;  ///< The fewest that any worker has.
+  int cores_per_rank = 1;  ///< The minimum over the workers.
   int nodes = 0;
   int cores = 0;  ///< That the threads can keep busy.
   int gpus = 0;
@@ -50,8 +50,8 @@ struct Placement {
   const Assignment* worker(int rank) const;
 };
 
-/// Chooses the ranks that work, spreads them over the nearest idle GPUs, and shares out among them
-/// the cores of all ranks on their node, sleepers included.
+/// Chooses the ranks that work, spreads them over the nearest idle GPUs, and distributes among them
+/// the cores of all ranks on their node, idle ranks included.
 Placement place(const std::vector<RankResources>& resources, const PlacementRequest& wanted);
 
 }  // namespace gpugap

@@ -21,7 +21,7 @@ using SteadyClock = std::chrono::steady_clock;
 /// What a rank says in a round. All learn the highest.
 enum Report : int { arrived, busy, failed };
 
-void doze_after(SteadyClock::time_point start) {
+void back_off(SteadyClock::time_point start) {
   using std::chrono::microseconds;
   std::this_thread::sleep_for(std::clamp<SteadyClock::duration>(
       (SteadyClock::now() - start) / 50, microseconds(20), microseconds(20'000)));
@@ -56,7 +56,7 @@ struct Channel {
 
   void end_round() {
     const auto start = SteadyClock::now();
-    while (sleeps && !has_ended_round()) doze_after(start);
+    while (sleeps && !has_ended_round()) back_off(start);
     MPI_Wait(&round, MPI_STATUS_IGNORE);
   }
 
@@ -81,7 +81,7 @@ namespace {
 /// No std::exception, so that only Team::attempt catches it.
 struct PeerFailed {};
 
-constexpr std::size_t most_per_call = std::numeric_limits<int>::max();
+constexpr std::size_t max_per_call = std::numeric_limits<int>::max();
 
 /// Calls `collective` with the first index and the count of each piece. A count must fit an int,
 /// and some MPIs keep its bytes in one too.
@@ -116,7 +116,7 @@ Communicator::Arrived Communicator::wait() const {
   throw PeerFailed{};
 }
 
-void Communicator::heed_failure() const {
+void Communicator::poll_for_failure() const {
   if (size() > 1 && channel_->has_heard_failure(busy)) throw PeerFailed{};
 }
 
@@ -177,7 +177,7 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
   const std::uint64_t own_size = text.size();
   std::vector<std::uint64_t> sizes(size());
   MPI_Allgather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, channel_->comm);
-  if (std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0}) > most_per_call) {
+  if (std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0}) > max_per_call) {
     throw UnavailableError("the ranks' records exceed the 2 GiB that one MPI call can gather");
   }
   const std::vector<int> lengths(sizes.begin(), sizes.end());
@@ -244,10 +244,10 @@ void Team::spread_failure(const std::string& own) {
   };
   const auto start = SteadyClock::now();
   while (std::ranges::count_if(channels_, is_unaware) > 0) {
-    doze_after(start);
+    back_off(start);
     if (!aborts_if_unheard_ || own.empty() || SteadyClock::now() - start < patience) continue;
     write_to_stderr(fmt::format(
-        "gpugap: {}. The other ranks do not answer, so the job is aborted. The runs that were "
+        "gpugap: {}. The other ranks do not respond, so the job is aborted. The runs that were "
         "finished are saved.\n",
         own));
     MPI_Abort(MPI_COMM_WORLD, exit_run_failed);

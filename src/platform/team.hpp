@@ -32,9 +32,9 @@ class Communicator {
   int fortran_handle() const;
 
   Arrived wait() const;
-  /// For a rank that waits for the others outside MPI, to call again and again. It never blocks,
+  /// For a rank that waits for the others outside MPI, to call repeatedly. It never blocks,
   /// and throws as wait() does. A wait() of this communicator must come before any other's.
-  void heed_failure() const;
+  void poll_for_failure() const;
   /// From now on the ranks may be in calls that never return. If they do not hear of a failure
   /// within half a minute, the whole job is aborted.
   void abort_if_failure_is_unheard() const;

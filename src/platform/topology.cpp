@@ -3,11 +3,9 @@
 #include <hwloc.h>
 #include <omp.h>
 
-#include <algorithm>
 #include <fstream>
-#include <stdexcept>
 
-#include "platform/host.hpp"
+#include "process/environment.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

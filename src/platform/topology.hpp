@@ -15,7 +15,7 @@ namespace gpugap {
 /// This node's cores, and this process's place on them.
 class Topology {
  public:
-  /// This node, or one made up in hwloc's notation: "pack:2 numa:1 core:4 pu:2".
+  /// This node, or a synthetic one in hwloc's notation: "pack:2 numa:1 core:4 pu:2".
   explicit Topology(const std::string& synthetic = "");
 
   /// Where the launcher lets this rank run. Ask before the first bind().

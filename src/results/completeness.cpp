@@ -13,7 +13,7 @@ Names gaps_in(const Results& results, const std::string& label) {
   const auto planned = results.job.find_as<Names>("planned_runs");
   if (results.job.contains("tuned_job") && !results.job.is("finished", 1.0)) {
     gaps.push_back(label +
-                   " lacks some tries. Its tuning is still going on, was stopped, or ran out of "
+                   " lacks some trials. Its tuning is still going on, was stopped, or ran out of "
                    "time; the same command with --resume does the rest.");
   }
   if (!planned) return gaps;

@@ -49,7 +49,7 @@ struct WorkTerms {
   Names of_the_launch;               ///< They set the size of the launch, or follow it.
   Names of_the_ranks;                ///< They change by themselves when the ranks do.
   std::map<std::string, std::string> follows;   ///< A size, and the one that it grows with.
-  std::map<std::string, std::string> shown_as;  ///< An exact key, and its readable twin.
+  std::map<std::string, std::string> shown_as;  ///< An exact key, and its readable form.
 };
 
 }  // namespace gpugap

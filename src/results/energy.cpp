@@ -10,7 +10,7 @@ namespace gpugap {
 namespace {
 
 /// Of the ranks that read one counter, the first to start and last to end saw most. Later ones may
-/// have taken it for a stranger.
+/// have taken the earlier ranks for other users.
 EnergyReadings each_counter_once(const EnergyReadings& readings) {
   std::map<std::pair<std::string, std::string>, EnergyReading> by_counter;
   for (const EnergyReading& each : readings) {

@@ -49,7 +49,7 @@ struct EnergyReading {
 };
 using EnergyReadings = std::vector<EnergyReading>;
 
-/// A line for each. Lines that are not whole are passed over.
+/// A line for each. Lines that are incomplete are skipped.
 std::string to_lines(const EnergyReadings& readings);
 EnergyReadings energy_readings_in(std::string_view lines);
 

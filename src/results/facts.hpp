@@ -162,13 +162,13 @@ inline constexpr RunFact<double> algorithm_gb_per_s{"algorithm_gb_per_s", "GB/s"
 inline constexpr RunFact<double> bus_gb_per_s{"bus_gb_per_s", "GB/s",
                                               "what must pass between the ranks, over that time"};
 inline constexpr RunFact<Integers> slow_ranks{
-    "slow_ranks", "", "those that exchange far more slowly than their like"};
+    "slow_ranks", "", "those that exchange far more slowly than their peers"};
 inline constexpr RunFact<std::string> slow_reach{"slow_reach", "", "with whom they do"};
 inline constexpr RunFact<std::int64_t> probe_bytes{"probe_bytes", "B",
                                                    "the size at which that was timed"};
 inline constexpr RunFact<double> slow_exchange_s{"slow_exchange_s", "s",
                                                  "the slowest one's best time"};
-inline constexpr RunFact<double> usual_exchange_s{"usual_exchange_s", "s", "a usual rank's"};
+inline constexpr RunFact<double> usual_exchange_s{"usual_exchange_s", "s", "the median rank's"};
 
 // A job's progress.
 inline constexpr RunFact<std::int64_t> iterations{"iterations", "",
@@ -260,15 +260,15 @@ inline constexpr RoutineFact<bool> movable{
 inline constexpr RoutineFact<bool> launches_work{
     "launches_work", "", "it is the host's time in handing work to the GPU"};
 inline constexpr RoutineFact<bool> waits_for_turns{
-    "waits_for_turns", "", "it grows when a rank must wait for its turn on a shared GPU"};
+    "waits_for_turns", "", "it grows when a rank must wait for a time slice on a shared GPU"};
 inline constexpr RoutineFact<bool> runs_beside{
     "runs_beside", "", "other ranks do it meanwhile, so it costs only what is waited for"};
 inline constexpr RoutineFact<bool> is_remainder{"is_remainder", "",
                                                 "it is what no other routine accounts for"};
 inline constexpr RoutineFact<bool> repeats_a_timer{"repeats_a_timer", "",
                                                    "it is a part of another overlapping timer"};
-inline constexpr RoutineFact<bool> faults_in_pages{"faults_in_pages", "",
-                                                   "it is the first write to new pages"};
+inline constexpr RoutineFact<bool> faults_in_pages{
+    "faults_in_pages", "", "it is the first write to freshly allocated memory"};
 inline constexpr RoutineFact<std::string> shape{"shape", "", "the sizes that these calls share"};
 inline constexpr RoutineFact<std::int64_t> bytes{"bytes", "B",
                                                  "the bytes that its calls move or allocate"};
@@ -397,7 +397,8 @@ namespace gpugap::keys {
 
 inline constexpr Parameter<std::int64_t> steps{"steps", "the length of a job, in like steps"};
 inline constexpr Parameter<std::int64_t> passes{"passes", "how often a program runs a case's loop"};
-inline constexpr Parameter<std::int64_t> pools{"pools", "groups of ranks that share out the work"};
+inline constexpr Parameter<std::int64_t> pools{
+    "pools", "groups of ranks over which the work is distributed"};
 inline constexpr Parameter<std::int64_t> atoms{"atoms", "the size of a simulated system"};
 
 }  // namespace gpugap::keys

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
 #include "results/seal.hpp"
 #include "support/error.hpp"
@@ -201,11 +200,11 @@ Hdf5Group Hdf5Group::create_root() {
 
 Hdf5Group Hdf5Group::open_root(std::string_view image) {
   if (has_broken_seal(image))
-    throw FormatError("is cut short or damaged: its checksum does not match");
+    throw FormatError("is truncated or damaged: its checksum does not match");
   const Hdf5Id access = in_memory();
   lend_image(access, image);
   return Hdf5Group(std::make_shared<Handle>(H5Fopen(image_name().c_str(), H5F_ACC_RDONLY, *access),
-                                            "open it: it is cut short or damaged"));
+                                            "open it: it is truncated or damaged"));
 }
 
 std::string Hdf5Group::image() const {

@@ -8,7 +8,7 @@
 #include "support/cpus.hpp"
 #include "support/text.hpp"
 
-// What the doctor sees of a launch. The rules see only this, so a test can make up any machine.
+// What the doctor sees of a launch. The rules see only this, so a test can describe any machine.
 namespace gpugap {
 
 inline constexpr const char* how_to_share_gpus =

@@ -217,7 +217,7 @@ std::vector<Routine> read_routines(const Hdf5Group& group, Run& run) {
   for (const std::string& name : details.children()) {
     const std::int64_t row = parse_integer(name).value_or(-1);
     if (row < 0 || row >= std::ssize(routines))
-      throw FormatError("routines/details/" + name + " is no routine's row");
+      throw FormatError("routines/details/" + name + " is not the row of a routine");
     routines[row].details = read_details<About::routine>(details.open(name));
   }
   return routines;
@@ -318,7 +318,7 @@ Results decode_results(std::string_view image, const std::string& file_name) {
     const Hdf5Group root = Hdf5Group::open_root(image);
     const auto version = root.attributes().find_as<std::int64_t>("format_version");
     if (!version) {
-      throw FormatError("is HDF5, but no gpugap results file: it has no format_version");
+      throw FormatError("is HDF5, but not a gpugap results file: it has no format_version");
     }
     if (*version != format_version) {
       throw FormatError(fmt::format("has format version {}, and this gpugap reads version {}",

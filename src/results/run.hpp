@@ -37,7 +37,7 @@ enum class Kind {
 enum class Role {
   step,   ///< Disjoint from its siblings: a row of the attribution.
   frame,  ///< Holds steps. The attribution looks through it.
-  total,  ///< Cuts across the steps: evidence, never added to them.
+  total,  ///< Overlaps the steps: evidence, never added to them.
 };
 
 /// Where a routine of a GPU run does its work, as far as the source knows.
@@ -102,10 +102,10 @@ struct RankTable {
   std::vector<double> calls;
 };
 
-/// What makes a run a try at mending another.
+/// What makes a run a trial of a remedy for another.
 struct RemedyTry {
   std::string of;     ///< The variant's id. Empty in a run that is no remedy.
-  std::string after;  ///< The run it changes: the variant, or the last try that was kept.
+  std::string after;  ///< The run it changes: the variant, or the last trial that was kept.
   std::string finding;
   std::string text;
   Parameters changes;  ///< Against `after`.
@@ -139,7 +139,8 @@ struct Run {
   std::vector<double> iterations_s;  ///< A log's first iterations, which even a killed job has.
 
   std::optional<bool> verified;
-  std::optional<double> answer;  ///< A figure that every way of doing this work must reproduce.
+  std::optional<double>
+      answer;  ///< A figure that every implementation of this work must reproduce.
   RemedyTry remedy;
 
   Parameters parameters;

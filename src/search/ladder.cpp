@@ -8,7 +8,7 @@ namespace gpugap {
 namespace {
 
 /// The part of `changes` that `parameters` does not have already.
-Parameters news_in(Parameters changes, const Parameters& parameters) {
+Parameters changes_from(Parameters changes, const Parameters& parameters) {
   std::erase_if(changes,
                 [&](const auto& change) { return parameters.is(change.first, change.second); });
   return changes;
@@ -20,7 +20,7 @@ std::optional<Remedy> next_remedy(const Run& best, const Trials& trials,
     // By its keys, so that a change such as "the other layout" is not at once tried in reverse.
     std::string identity = fmt::format("{} {}", remedy.finding, remedy.round);
     for (const auto& change : remedy.changes) identity += " " + change.first;
-    remedy.changes = news_in(remedy.changes, best.parameters);
+    remedy.changes = changes_from(remedy.changes, best.parameters);
     if (!remedy.changes.empty() && trials.can_run(best.parameters.with(remedy.changes)) &&
         offered.insert(identity).second)
       return remedy;
@@ -42,7 +42,7 @@ void climb_ladder(const Run& variant, const Parameters& asked, double budget_s,
   std::set<std::string> offered;
   std::set<std::string> measured{""};
   while (const auto remedy = next_remedy(best, trials, offered)) {
-    const Parameters changes = news_in(kept.with(remedy->changes), variant.parameters);
+    const Parameters changes = changes_from(kept.with(remedy->changes), variant.parameters);
     if (!measured.insert(changes.label()).second) continue;
     const std::string suffix = "+" + changes.label();
     const bool builds_on = !remedy->alternative && !remedy->alters_answer;

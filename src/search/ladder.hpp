@@ -18,7 +18,7 @@ struct Remedy {
   int round = 0;  ///< The same changes are tried again in a later round, if others were kept since.
 };
 
-/// What the ladder needs of whoever can run things.
+/// What the search for remedies needs of its caller.
 struct Trials {
   /// The remedies for a run, in the order to try them.
   std::function<std::vector<Remedy>(const Run&)> propose;

@@ -28,10 +28,10 @@ std::string take_word(std::string_view& text) {
     } else if (quote == 0 && (letter == '\'' || letter == '"')) {
       quote = letter;
     } else if (quote == 0 && contains("<>|&;", text.substr(0, 1))) {
-      throw InputError(
-          fmt::format("no shell reads these words, so '{}' would be an argument; quote it, or put "
-                      "the command in a script",
-                      letter));
+      throw InputError(fmt::format(
+          "the command is not run by a shell, so '{}' would be an argument; quote it, or put "
+          "the command in a script",
+          letter));
     } else {
       word += letter;
     }

@@ -13,7 +13,7 @@ std::string gpugap_word() {
   return shell_quote(std::filesystem::read_symlink("/proc/self/exe").string());
 }
 
-std::string tame_name(const BatchJob& job) {
+std::string safe_name(const BatchJob& job) {
   const std::filesystem::path subject = job.program ? job.program->name : job.run.case_file;
   std::string name = subject.stem().string().substr(0, 64);
   std::ranges::replace_if(
@@ -27,7 +27,7 @@ std::string study_suffix(const BatchJob& job) {
 
 Names results_words(const BatchJob& job, bool in_study) {
   const auto file = [&job](const std::string& suffix) {
-    return fmt::format("\"{}-$GPUGAP_JOB_ID{}.h5\"", tame_name(job), suffix);
+    return fmt::format("\"{}-$GPUGAP_JOB_ID{}.h5\"", safe_name(job), suffix);
   };
   if (!job.traces()) return {file(in_study ? study_suffix(job) : "")};
   const std::string size = in_study ? fmt::format("-n{}", job.nodes) : "";

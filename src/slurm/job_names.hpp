@@ -9,7 +9,7 @@ std::string gpugap_word();
 
 /// The case's or the program's. Safe in a file name, in sbatch's patterns, and inside double
 /// quotes.
-std::string tame_name(const BatchJob& job);
+std::string safe_name(const BatchJob& job);
 
 /// What sets a job apart from the others of a study.
 std::string study_suffix(const BatchJob& job);

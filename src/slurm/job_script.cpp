@@ -100,7 +100,7 @@ std::string case_lines(const BatchJob& job, bool in_study) {
 }
 
 std::string batch_script(const BatchJob& job, bool in_study) {
-  return where_to_queue(job, tame_name(job) + (in_study ? study_suffix(job) : "")) +
+  return where_to_queue(job, safe_name(job) + (in_study ? study_suffix(job) : "")) +
          resources(job) + directives(job.sbatch) + "set -eo pipefail\n" + site_script(job.type) +
          (job.program ? program_lines(job, in_study) : case_lines(job, in_study));
 }
@@ -113,7 +113,7 @@ std::string small_job(const BatchJob& like, const std::string& name) {
 }
 
 std::string verdict_script(const std::vector<BatchJob>& jobs, const std::string& site) {
-  std::string text = small_job(jobs[0], tame_name(jobs[0]) + "-verdict") + "set -eo pipefail\n" +
+  std::string text = small_job(jobs[0], safe_name(jobs[0]) + "-verdict") + "set -eo pipefail\n" +
                      site_script(jobs[0].type) +
                      fmt::format("study_verdict {} {}", gpugap_word(),
                                  shell_quote(site.empty() ? "/dev/null" : site));
@@ -140,11 +140,10 @@ std::string site_script(const NodeType& type) {
 }
 
 std::string job_script(const std::vector<BatchJob>& jobs, const std::string& site) {
-  const std::string resuming =
-      jobs[0].traces()
-          ? ""
-          : "# To finish work that was cut short, set GPUGAP_JOB_ID to the number in the results' "
-            "name.\n";
+  const std::string resuming = jobs[0].traces()
+                                   ? ""
+                                   : "# To resume an interrupted job, set GPUGAP_JOB_ID to the "
+                                     "number in its results file's name.\n";
   if (jobs.size() == 1) {
     return shebang +
            std::string("# Submit this with sbatch. The verdict is printed into the job's log.\n") +
@@ -153,10 +152,10 @@ std::string job_script(const std::vector<BatchJob>& jobs, const std::string& sit
   std::string text = fmt::format(
       "{}# Run this with bash, or submit it. It submits {} jobs, and then one that prints their "
       "verdict.\n{}{}set -eo pipefail\n{}",
-      shebang, jobs.size(), resuming, small_job(jobs[0], tame_name(jobs[0]) + "-submit"),
+      shebang, jobs.size(), resuming, small_job(jobs[0], safe_name(jobs[0]) + "-submit"),
       before_submitting(jobs));
   for (const BatchJob& job : jobs) {
-    // Two runs of a program in one folder would overwrite each other's files.
+    // Two runs of a program in one directory would overwrite each other's files.
     const bool waits = job.program && &job != jobs.data();
     text += submission(waits ? R"( --dependency="afterany:${submitted[-1]}")" : "",
                        batch_script(job, true));

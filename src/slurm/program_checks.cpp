@@ -23,8 +23,8 @@ bool is_settled(const BatchJob& job, const std::string& word) {
 std::optional<std::string> note_on(const BatchJob& job, const ProgramRun& run, ProgramKind kind) {
   const std::string& word = program_in(run.command);
   if (kind == ProgramKind::missing) {
-    if (is_settled(job, word)) throw InputError(word + ": is no executable file");
-    return word + " is not found here, so the site's modules or set-up must bring it";
+    if (is_settled(job, word)) throw InputError(word + ": is not an executable file");
+    return word + " is not found here, so the site's modules or set-up must provide it";
   }
   if (kind == ProgramKind::with_mpi || run.said_to_use_mpi || is_launcher(word))
     return std::nullopt;

@@ -12,10 +12,11 @@ namespace {
 void refuse_unstartable(const Names& command, bool may_launch) {
   const std::string& first = command[0];
   if (first.empty() || first.starts_with('-'))
-    throw InputError(fmt::format("'{}' is no program; gpugap's options go before --", first));
+    throw InputError(fmt::format("'{}' is not a program; gpugap's options go before --", first));
   if (contains(first.substr(0, first.find('/')), "=")) {
     throw InputError(
-        first + ": is no program; export the variable before submitting, and the job inherits it");
+        first +
+        ": is not a program; export the variable before submitting, and the job inherits it");
   }
   if (!may_launch && is_launcher(program_in(command))) {
     throw InputError(
@@ -37,9 +38,9 @@ std::string only_side(const JobRequest& given, const ProgramRequest& program) {
     if (side.empty()) side = given.cpu.is_given() && !given.gpu.is_given() ? "cpu" : "gpu";
   }
   if (side == "gpu" && (given.cpu.is_given() || !program.cpu_command.empty()))
-    throw InputError("only the GPU side runs, so the flags that begin with --cpu- have no use");
+    throw InputError("only the GPU side runs, so the flags that begin with --cpu- do not apply");
   if (side == "cpu" && (given.gpu.is_given() || given.gpus_per_node || given.mps))
-    throw InputError("only the CPU side runs, so --mps and the flags for GPUs have no use");
+    throw InputError("only the CPU side runs, so --mps and the flags for GPUs do not apply");
   return side;
 }
 

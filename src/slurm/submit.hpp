@@ -4,7 +4,7 @@
 
 namespace gpugap {
 
-/// The name by which a job, in any folder, will find a file that it reads when it starts.
+/// The name by which a job, in any directory, will find a file that it reads when it starts.
 std::string name_for_later(const std::string& path);
 
 /// `script` is job_script() of `jobs`.

@@ -59,7 +59,7 @@ struct TextDecoder::Converter {
   std::array<UChar, 1024> pivot{};
   UChar* pivot_read = pivot.data();
   UChar* pivot_written = pivot.data();
-  std::string text;  ///< Kept, since a new one for each piece would be new pages.
+  std::string text;  ///< Kept, since a new one for each piece would cause page faults.
 };
 
 TextDecoder::TextDecoder(std::string_view start)

@@ -36,10 +36,10 @@ void append_to_file(const std::filesystem::path& path, std::string_view content,
 /// Throws InputError if replace_file() could not write there.
 void check_can_replace(const std::filesystem::path& path);
 
-/// The folder of the driver and the back-end modules, found from the running program.
+/// The directory of the driver and the back-end modules, found from the running program.
 std::filesystem::path private_folder();
 
-/// The folder that holds the shipped `inputs` and `jobscripts`, found the same way.
+/// The directory that holds the shipped `inputs` and `jobscripts`, found the same way.
 std::filesystem::path shared_folder();
 
 /// `path`, unless it is absent and gpugap ships it, as it does "inputs/fft_small.toml".

@@ -35,7 +35,7 @@ void check_target(const OutputRequest& request, const fs::path& target) {
       throw InputError(request.name + ": is also an input; name another file with -o");
   }
   if (fs::is_directory(target, absent))
-    throw InputError(request.name + ": is a folder; name a file with -o");
+    throw InputError(request.name + ": is a directory; name a file with -o");
   if (!names_a_stream(target)) return check_can_replace(target);
   if (!request.why_no_stream.empty())
     throw InputError(fmt::format("{}: is not a plain file, and {}; name one with -o", request.name,

@@ -15,7 +15,7 @@ struct Range {
   bool holds(Index i) const { return i >= first && i < end(); }
 };
 
-/// Part `part` of `total` items dealt out in order. Parts differ by at most one and may be empty.
+/// Part `part` of `total` items distributed in order. Parts differ by at most one and may be empty.
 inline Range share_of(Index total, Index parts, Index part) {
   const Index extra = total % parts;
   return {part * (total / parts) + std::min(part, extra), total / parts + (part < extra ? 1 : 0)};

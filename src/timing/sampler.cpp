@@ -10,11 +10,11 @@ namespace {
 
 constexpr double shortest_sample_s = 2e-3;  // Below this, synchronising shows in the figure.
 constexpr double warm_up_s = 0.1;  // An idle GPU takes about this long to raise its clocks.
-constexpr double least_sampling_s = 0.2;
+constexpr double min_sampling_s = 0.2;
 constexpr double wanted_error = 0.005;
-constexpr std::size_t fewest_samples = 3;
-constexpr std::size_t fewest_steady_samples = 10;
-constexpr std::size_t most_samples = 1000;
+constexpr std::size_t min_samples = 3;
+constexpr std::size_t min_steady_samples = 10;
+constexpr std::size_t max_samples = 1000;
 
 std::int64_t passes_per_sample(double pass_s) {
   return std::llround(std::ceil(shortest_sample_s / std::max(pass_s, 1e-8)));
@@ -36,9 +36,9 @@ std::int64_t warm_up(const TimePasses& time_passes, double cold_pass_s, double m
 
 bool sampled_enough(const std::vector<double>& seconds, double spent, double max_seconds) {
   // A very slow variant must not hold the job up, however few samples that leaves.
-  if (spent >= 10 * std::max(max_seconds, 1.0) || seconds.size() >= most_samples) return true;
-  if (spent >= max_seconds) return seconds.size() >= fewest_samples;
-  return seconds.size() >= fewest_steady_samples && spent >= least_sampling_s &&
+  if (spent >= 10 * std::max(max_seconds, 1.0) || seconds.size() >= max_samples) return true;
+  if (spent >= max_seconds) return seconds.size() >= min_samples;
+  return seconds.size() >= min_steady_samples && spent >= min_sampling_s &&
          median_error(seconds) <= wanted_error * median(seconds);
 }
 

@@ -14,7 +14,7 @@ Key elements_key(std::string help) {
 
 Key array_precision_key() {
   return choice_key("precision", {"fp32", "fp64", "tf32", "fp16", "bf16"},
-                    "of the arrays; a CPU holds the narrower ones as fp32");
+                    "the element type; a CPU uses fp32 in place of tf32, fp16 and bf16");
 }
 
 std::vector<Key> with_dense_keys(std::vector<Key> own) {
@@ -24,7 +24,7 @@ std::vector<Key> with_dense_keys(std::vector<Key> own) {
            "precision", {"fp32", "fp64", "tf32", "fp16", "bf16"},
            "tf32 is fp32 that tensor cores may round; a CPU runs fp32 where it has nothing faster"),
        flag_key("tensor_cores", Defines::way, true,
-                "whether the library may use them; fp32 never does"),
+                "whether the library may use tensor cores; fp32 never does"),
        choice_key("data", {"resident", "host"},
                   "host copies the inputs to a GPU, and the output back, around every call"),
        choice_key("allocate", {"once", "every_call"}, "when the output is allocated")});
@@ -72,13 +72,11 @@ Remedy resident_data_remedy() {
 
 std::vector<Remedy> first_dense_remedies(const Parameters& run,
                                          const std::string& tensor_core_call) {
-  std::vector<Remedy> list{
-      {.finding = "allocation_in_loop",
-       .changes = {{"allocate", "once"}},
-       .text = "Allocate the output once, not with cudaMalloc in every call. PyTorch: its "
-               "allocator does, unless "
-               "empty_cache() is called."},
-      resident_data_remedy()};
+  std::vector<Remedy> list{{.finding = "allocation_in_loop",
+                            .changes = {{"allocate", "once"}},
+                            .text = "Allocate the output once, not with cudaMalloc in every call. "
+                                    "PyTorch: its allocator does, unless empty_cache() is called."},
+                           resident_data_remedy()};
   if (!run.is("precision", "fp32")) {
     list.push_back({.finding = "tensor_cores_unused",
                     .changes = {{"tensor_cores", true}},
@@ -95,10 +93,9 @@ void add_precision_remedy(const Headroom& headroom, std::vector<Remedy>& remedie
   remedies.push_back(
       {.finding = "weak_fp64",
        .changes = {{"precision", "fp32"}},
-       .text = fmt::format(
-           "This GPU is {:.0f} times faster in fp32: use that if its accuracy will do, or a "
-           "GPU with full-rate fp64. PyTorch: .float().",
-           *ratio),
+       .text = fmt::format("This GPU is {:.0f} times faster in fp32: use fp32 if it is accurate "
+                           "enough, or a GPU with full-rate fp64. PyTorch: .float().",
+                           *ratio),
        .alters_answer = true});
 }
 

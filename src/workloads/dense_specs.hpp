@@ -10,7 +10,7 @@ Key array_precision_key();
 /// `own`, then precision, tensor_cores, data, allocate and the keys of every workload.
 std::vector<Key> with_dense_keys(std::vector<Key> own);
 
-/// On a CPU, where narrow precisions may run as fp32, this errs on the large side.
+/// On a CPU, where reduced precisions may run as fp32, this errs on the large side.
 double element_bytes(const Parameters& run);
 /// `arrays` on the device, `moved` of them also on the host if `data` says so, and room to measure
 /// the limits.

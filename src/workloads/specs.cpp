@@ -53,16 +53,15 @@ Key backend_key() {
 }
 
 Key fft_library_key() {
-  return choice_key(
-      "fft_library", {"fftw", "gpugap"},
-      "what transforms on the host: FFTW as programs use it, or gpugap's faster code");
+  return choice_key("fft_library", {"fftw", "gpugap"},
+                    "the FFT code on the host: FFTW as programs use it, or gpugap's faster code");
 }
 
 Key exchange_key() {
   return following(Follows::launch,
                    choice_key("exchange", {"auto", "alltoall", "device"},
-                              "how ranks exchange; auto is the fastest at hand, alltoall is plain "
-                              "MPI through the host, device needs a CUDA-aware MPI"));
+                              "how ranks exchange; auto is the fastest available, alltoall is "
+                              "plain MPI through the host, device needs a CUDA-aware MPI"));
 }
 
 Key grid_exchange_key() {
@@ -73,15 +72,15 @@ Key grid_exchange_key() {
   return key;
 }
 
-Remedy other_transport(const std::string& key, const std::string& way) {
-  const Names ways{"shared", "device", "nccl"};
+Remedy other_transport(const std::string& key, const std::string& transport) {
+  const Names transports{"shared", "device", "nccl"};
   const Names texts{"Copy between the ranks' device arrays by CUDA IPC, not through the host.",
-                    "Pass device pointers to MPI, and stage nothing through the host.",
+                    "Pass device pointers to MPI instead of staging the data through the host.",
                     "Exchange with NCCL, straight between the GPUs.",
                     "Stage the data through pinned memory, and give MPI the host's copy."};
-  const auto which = std::ranges::find(ways, way) - ways.begin();
+  const auto which = std::ranges::find(transports, transport) - transports.begin();
   return {.finding = "exchange_bound",
-          .changes = {{key, way}},
+          .changes = {{key, transport}},
           .text = texts[which],
           .round = static_cast<int>(which)};
 }
@@ -99,7 +98,7 @@ void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
     remedies.push_back(
         {.finding = "exchange_bound",
          .changes = {{"ranks", headroom.gpus}, {"pools", std::int64_t{1}}},
-         .text = "Run one rank per GPU, so that no data leaves a GPU to return to it."});
+         .text = "Run one rank per GPU, so that no data leaves a GPU only to return to it."});
   }
 }
 
@@ -111,10 +110,10 @@ double product_of(const Integers& lengths) {
 
 std::optional<Objection> object_to_size(const std::string& key, const Integers& lengths,
                                         double factor) {
-  constexpr double most_elements = 0x1p56;
-  if (product_of(lengths) * factor <= most_elements) return std::nullopt;
+  constexpr double max_elements = 0x1p56;
+  if (product_of(lengths) * factor <= max_elements) return std::nullopt;
   return Objection{
-      key, fmt::format("{:.3g} elements are past the limit of 2^56", product_of(lengths) * factor)};
+      key, fmt::format("{:.3g} elements exceed the limit of 2^56", product_of(lengths) * factor)};
 }
 
 }  // namespace gpugap

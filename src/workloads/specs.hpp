@@ -21,10 +21,10 @@ Key backend_key();
 Key fft_library_key();
 
 Key exchange_key();
-/// With the further ways of the workloads that spread a grid over ranks.
+/// With the further transports of the workloads that spread a grid over ranks.
 Key grid_exchange_key();
-/// The remedy that sets `key`, which is "exchange" or "transport", to `way`.
-Remedy other_transport(const std::string& key, const std::string& way);
+/// The remedy that sets `key`, which is "exchange" or "transport", to `transport`.
+Remedy other_transport(const std::string& key, const std::string& transport);
 /// Ways to spend less on the exchange that every such workload has.
 void add_exchange_remedies(const Parameters& run, const Headroom& headroom,
                            std::vector<Remedy>& remedies);

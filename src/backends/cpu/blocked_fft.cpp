@@ -88,19 +88,19 @@ void ColumnTransform::execute(const FftRows& in, const FftRows& out) {
 }
 
 void ColumnTransform::transform_panel(const FftRows& in, const FftRows& out, Range bytes) const {
-  const bool past_cache = past_cache_ && outgrows_cache_ && &in != &out;
+  const bool streaming = streaming_ && outgrows_cache_ && &in != &out;
   std::byte* block = blocks_.get() + length_ * stride_bytes_ * omp_get_thread_num();
   for_each_piece(in, bytes, [&](Index row, const std::byte* from, Index at, Index count) {
     std::memcpy(block + row * stride_bytes_ + at, from, count);
   });
   columns_.execute(block, bytes.count);
   for_each_piece(out, bytes, [&](Index row, std::byte* to, Index at, Index count) {
-    store(to, block + columns_.places()[row] * stride_bytes_ + at, count, past_cache);
+    store(to, block + columns_.places()[row] * stride_bytes_ + at, count, streaming);
   });
 }
 
-bool ColumnTransform::store_past_cache(bool wanted) {
-  past_cache_ = wanted;
+bool ColumnTransform::use_streaming_stores(bool wanted) {
+  streaming_ = wanted;
   return outgrows_cache_;
 }
 
@@ -116,7 +116,7 @@ PlaneTransform::PlaneTransform(const FftShape& shape, Direction direction)
       empty_rows_(empty_rows_of(shape)),
       rows_last_(empty_rows_.count > 0 && direction == Direction::forward),
       threads_(useful_threads(shape)),
-      past_cache_(!shape.in_place),
+      streaming_(!shape.in_place),
       columns_(height_, padded_bytes_, shape.precision, direction, FftLibrary::gpugap),
       rows_(shape.lengths[1], shape.precision, direction),
       thread_bytes_(height_ * padded_bytes_ + rows_.strip_bytes()),
@@ -159,7 +159,7 @@ void PlaneTransform::rows_then_columns(const std::byte* in, std::byte* block,
   columns_.execute(block, row_bytes_);
   for (Index row = 0; row < height_; ++row) {
     store(out + row * row_bytes_, block + columns_.places()[row] * padded_bytes_, row_bytes_,
-          past_cache_);
+          streaming_);
   }
 }
 
@@ -173,8 +173,8 @@ void PlaneTransform::columns_then_rows(const std::byte* in, std::byte* block,
       [&](Index row) { return out + row * row_bytes_; });
 }
 
-bool PlaneTransform::store_past_cache(bool wanted) {
-  past_cache_ = wanted;
+bool PlaneTransform::use_streaming_stores(bool wanted) {
+  streaming_ = wanted;
   return true;
 }
 

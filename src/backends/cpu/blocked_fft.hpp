@@ -18,7 +18,7 @@ class ColumnTransform final : public RowTransform {
 
   void execute(std::byte* data, std::byte* /*the same*/);
   void execute(const FftRows& in, const FftRows& out) override;
-  bool store_past_cache(bool wanted);
+  bool use_streaming_stores(bool wanted);
   std::string method() const;
 
  private:
@@ -31,7 +31,7 @@ class ColumnTransform final : public RowTransform {
   Index stride_bytes_;
   int threads_;
   bool outgrows_cache_;
-  bool past_cache_ = true;
+  bool streaming_ = true;
   StripFft columns_;
   Buffer blocks_;
   FftRows contiguous_;
@@ -45,7 +45,7 @@ class PlaneTransform {
   PlaneTransform(const FftShape& shape, Direction direction);
 
   void execute(std::byte* in, std::byte* out) const;
-  bool store_past_cache(bool wanted);
+  bool use_streaming_stores(bool wanted);
   std::string method() const;
 
  private:
@@ -61,7 +61,7 @@ class PlaneTransform {
   Range empty_rows_;
   bool rows_last_;
   int threads_;
-  bool past_cache_;
+  bool streaming_;
   StripFft columns_;
   RowFft rows_;
   Index thread_bytes_;  ///< A block, and after it the rows' strip.

@@ -159,7 +159,7 @@ std::unique_ptr<ConvPlan> CpuBackend::plan_convolution(const ConvShape& shape) {
   if (shape.precision == Precision::fp64) return nullptr;
   try {
     auto plan = std::make_unique<OneDnnPlan>(shape);
-    // Its reference loops are far slower than a matrix product.
+    // Its reference loops are far slower than a GEMM.
     if (plan->is_reference_code() && shape.precision != Precision::bf16) return nullptr;
     static const std::string version = fmt::format("{}.{}.{}", dnnl::version()->major,
                                                    dnnl::version()->minor, dnnl::version()->patch);

@@ -15,8 +15,8 @@ using cpu::ColumnTransform;
 using cpu::FftwPlan;
 using cpu::PlaneTransform;
 
-/// A contiguous batch. One large transform is one threaded FFTW call. Many are dealt to the threads
-/// in cache-sized chunks, which is as fast and is planned in a fraction of the time.
+/// A contiguous batch. One large transform is one threaded FFTW call. Many are distributed over the
+/// threads in cache-sized chunks, which is as fast and is planned in a fraction of the time.
 class BatchTransform {
  public:
   BatchTransform(FftShape shape, Direction direction)
@@ -120,7 +120,7 @@ bool is_large_volume(const FftShape& shape) {
 
 template <class Transform>
 constexpr bool chooses_stores = requires(Transform transform) {
-  transform.store_past_cache(true);
+  transform.use_streaming_stores(true);
 };
 
 /// Large complex 3D grids, as their planes and then their columns.
@@ -144,8 +144,8 @@ class VolumeTransform {
     }
   }
 
-  bool store_past_cache([[maybe_unused]] bool wanted) {
-    if constexpr (chooses_stores<Planes>) return planes_.store_past_cache(wanted);
+  bool use_streaming_stores([[maybe_unused]] bool wanted) {
+    if constexpr (chooses_stores<Planes>) return planes_.use_streaming_stores(wanted);
     return false;
   }
 
@@ -178,11 +178,11 @@ class CpuFftPlan final : public FftPlan {
     return nullptr;
   }
 
-  bool store_past_cache([[maybe_unused]] bool wanted) override {
+  bool use_streaming_stores([[maybe_unused]] bool wanted) override {
     bool may = false;
     if constexpr (chooses_stores<Transform>) {
       for (std::optional<Transform>* each : {&forward_, &inverse_}) {
-        if (*each) may = (*each)->store_past_cache(wanted);
+        if (*each) may = (*each)->use_streaming_stores(wanted);
       }
     }
     return may;

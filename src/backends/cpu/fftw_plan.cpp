@@ -1,7 +1,6 @@
 #include "backends/cpu/fftw_plan.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "backends/cpu/parallel.hpp"
 #include "support/error.hpp"

@@ -31,7 +31,7 @@ Function* optional_symbol(const char* name) {
 }
 
 /// OpenBLAS's pthread build has a pool of its own, whose idle threads spin on the cores that OpenMP
-/// needs next. It is held to one thread, and OpenMP splits the products.
+/// needs next. It is limited to one thread, and OpenMP splits the products.
 bool blas_needs_splitting() {
   static const bool own_pool = [] {
     constexpr int pthreads = 1;

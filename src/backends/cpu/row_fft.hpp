@@ -9,9 +9,9 @@ namespace gpugap::cpu {
 /// Transforms a few contiguous rows at once, as the columns of a strip.
 class RowFft {
  public:
-  static constexpr Index most_rows = 8;
+  static constexpr Index max_rows = 8;
   template <class Byte>
-  using Rows = std::array<Byte*, most_rows>;
+  using Rows = std::array<Byte*, max_rows>;
 
   RowFft(Index length, Precision precision, Direction direction,
          Index vector_bytes = widest_vector_bytes());

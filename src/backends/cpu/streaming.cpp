@@ -29,11 +29,11 @@ void stream_by_16(std::byte* to, const std::byte* from, Index bytes) {
 
 }  // namespace
 
-void store(std::byte* to, const std::byte* from, Index bytes, bool past_cache) {
+void store(std::byte* to, const std::byte* from, Index bytes, bool streaming) {
   static const auto stream = widest_vector_bytes() == 64 ? stream_by_64 : stream_by_16;
   // Only whole lines: parts of one are slow this way.
   const auto to_next_line = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line_bytes);
-  const Index head = past_cache ? std::min(to_next_line, bytes) : bytes;
+  const Index head = streaming ? std::min(to_next_line, bytes) : bytes;
   const Index end = head + (bytes - head) / line_bytes * line_bytes;
   if (head > 0) std::memcpy(to, from, head);
   if (end > head) stream(to + head, from + head, end - head);
@@ -42,7 +42,7 @@ void store(std::byte* to, const std::byte* from, Index bytes, bool past_cache) {
 
 void finish_stores() { _mm_sfence(); }
 #else
-void store(std::byte* to, const std::byte* from, Index bytes, bool /*past_cache*/) {
+void store(std::byte* to, const std::byte* from, Index bytes, bool /*streaming*/) {
   std::memcpy(to, from, bytes);
 }
 

@@ -138,7 +138,7 @@ void CudaBackend::restart() {
 }
 
 bool CudaBackend::mark() noexcept {
-  // On a GPU that others share, even an event waits for its turn, which the host does not.
+  // On a GPU that others share, even an event waits for a time slice, which the host does not.
   if (cudaStreamQuery(stream()) != cudaErrorNotReady) return false;
   if (cudaPeekAtLastError() == cudaErrorNotReady) cudaGetLastError();
   if (marks_set_ == marks_.size()) {

@@ -7,8 +7,8 @@ namespace {
 
 constexpr int block_size = 256;
 constexpr Index enough_blocks = 1 << 15;
-constexpr Index most_blocks = 1 << 20;
-constexpr Index most_sum_blocks = 2048;
+constexpr Index max_blocks = 1 << 20;
+constexpr Index max_sum_blocks = 2048;
 
 __device__ Index first_index() { return Index{blockIdx.x} * block_size + threadIdx.x; }
 __device__ Index index_step() { return Index{gridDim.x} * block_size; }
@@ -63,7 +63,7 @@ bool has_wide_words(const BlockCopy::Side& side) {
 void CudaBackend::launch(Index rows, Index columns, const Kernel& kernel) {
   if (rows == 0 || columns == 0) return;
   // Past that, a thread takes several rows, and works out what its column means only once.
-  const unsigned across = blocks_for(columns, most_blocks);
+  const unsigned across = blocks_for(columns, max_blocks);
   const dim3 grid(across, static_cast<unsigned>(std::min(rows, divide_up(enough_blocks, across))));
   std::visit(
       [&](const auto& body) { for_each<<<grid, block_size, 0, stream()>>>(body, rows, columns); },
@@ -73,8 +73,8 @@ void CudaBackend::launch(Index rows, Index columns, const Kernel& kernel) {
 
 double CudaBackend::sum(Index count, const Summand& summand) {
   if (count == 0) return 0;
-  const unsigned blocks = blocks_for(count, most_sum_blocks);
-  auto* parts = reinterpret_cast<double*>(workspace_.at_least(most_sum_blocks * sizeof(double)));
+  const unsigned blocks = blocks_for(count, max_sum_blocks);
+  auto* parts = reinterpret_cast<double*>(workspace_.at_least(max_sum_blocks * sizeof(double)));
   std::visit(
       [&](const auto& body) { sum_parts<<<blocks, block_size, 0, stream()>>>(body, count, parts); },
       summand);
@@ -91,7 +91,7 @@ void CudaBackend::copy_blocks(const BlockCopy& blocks) {
   const Index words = blocks.rows * blocks.columns * words_per_run;
   if (words == 0) return;
   auto* const kernel = wide ? copy_words<double2> : copy_words<double>;
-  kernel<<<blocks_for(words, most_blocks), block_size, 0, stream()>>>(blocks, words_per_run, words);
+  kernel<<<blocks_for(words, max_blocks), block_size, 0, stream()>>>(blocks, words_per_run, words);
   cuda::check(cudaGetLastError(), "a kernel launch");
 }
 

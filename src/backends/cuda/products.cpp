@@ -74,7 +74,7 @@ std::uint32_t alignment_of(const void* pointer) {
   return static_cast<std::uint32_t>(address & (~address + 1));
 }
 
-std::uint32_t least_alignment(const Gemm& product) {
+std::uint32_t min_alignment(const Gemm& product) {
   return std::min({alignment_of(product.a), alignment_of(product.b), alignment_of(product.c)});
 }
 
@@ -103,7 +103,7 @@ class Products::Searched {
     const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owned(preference);
     cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                          &workspace_bytes, sizeof(workspace_bytes));
-    const std::uint32_t alignment = least_alignment(p);
+    const std::uint32_t alignment = min_alignment(p);
     for (const auto operand :
          {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
           CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES}) {
@@ -118,7 +118,7 @@ class Products::Searched {
       chosen_ = candidates.at(i);
       return run(p, stream) == CUBLAS_STATUS_SUCCESS;
     });
-    if (!best) fail("cublasLtMatmul", "no algorithm supports this product");
+    if (!best) fail("cublasLtMatmul", "no algorithm supports this matrix multiplication");
     chosen_ = candidates.at(*best);
     method = {"cuBLASLt candidate " + std::to_string(*best + 1) + " of " + std::to_string(count),
               chosen_.workspaceSize};
@@ -155,7 +155,7 @@ void Products::multiply(const Gemm& p, cudaStream_t stream) {
     const Terms terms(p);
     auto& found =
         searched_[{p.m, p.n, p.k, p.lda, p.ldb, p.ldc, p.batch, p.stride_a, p.stride_b, p.stride_c,
-                   terms.a, terms.b, terms.data, terms.compute, least_alignment(p)}];
+                   terms.a, terms.b, terms.data, terms.compute, min_alignment(p)}];
     // A cuBLAS handle may serve as cuBLASLt's.
     if (!found)
       found = std::make_unique<Searched>(reinterpret_cast<cublasLtHandle_t>(handle_.get()), p,

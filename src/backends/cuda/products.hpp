@@ -10,7 +10,7 @@
 
 namespace gpugap::cuda {
 
-/// Matrix products: cuBLAS's own choice, or the fastest of cuBLASLt's candidates.
+/// GEMMs: cuBLAS's own choice, or the fastest of cuBLASLt's candidates.
 class Products {
  public:
   Products();

@@ -6,7 +6,7 @@ namespace {
 constexpr int tile = 64;
 constexpr int tile_rows = 4;
 constexpr int sum_threads = 512;
-constexpr Index most_sum_blocks = 528;  // Four for each multiprocessor of an H100.
+constexpr Index max_sum_blocks = 528;  // Four for each multiprocessor of an H100.
 
 /// A thread's elements of a tile: one position on the tensor's fast axis, and every fourth on the
 /// slow.
@@ -135,11 +135,10 @@ void CudaBackend::reduce(Array values, Index count, double* result) {
   if (values.precision == Precision::fp64) kernel = sum_blocks<Precision::fp64>;
   if (values.precision == Precision::fp16) kernel = sum_blocks<Precision::fp16>;
   if (values.precision == Precision::bf16) kernel = sum_blocks<Precision::bf16>;
-  const int blocks = narrow(std::clamp<Index>(count / (16 * sum_threads), 1, most_sum_blocks));
+  const int blocks = narrow(std::clamp<Index>(count / (16 * sum_threads), 1, max_sum_blocks));
   auto* parts =
-      blocks == 1
-          ? result
-          : reinterpret_cast<double*>(workspace_.at_least(most_sum_blocks * sizeof(double)));
+      blocks == 1 ? result
+                  : reinterpret_cast<double*>(workspace_.at_least(max_sum_blocks * sizeof(double)));
   kernel<<<blocks, sum_threads, 0, stream()>>>(reinterpret_cast<const uint4*>(values.data), count,
                                                parts);
   if (blocks > 1) {

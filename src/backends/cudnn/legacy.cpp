@@ -69,9 +69,10 @@ class LegacyPlan final : public Plan {
 
   TensorHandle describe(const Dimensions& tensor) const {
     if (tensor.lengths[0] * tensor.strides[0] > std::numeric_limits<int>::max()) {
-      cuda::fail("cudnnSetTensorNdDescriptor",
-                 "cuDNN refuses it: the legacy calls take no tensor past 2^31 elements; set split, "
-                 "or api = \"graph\"");
+      cuda::fail(
+          "cudnnSetTensorNdDescriptor",
+          "cuDNN refuses it: the legacy calls take no tensor of 2^31 elements or more; set split, "
+          "or api = \"graph\"");
     }
     auto made =
         create<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>(cudnnCreateTensorDescriptor);

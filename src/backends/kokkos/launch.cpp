@@ -1,6 +1,5 @@
 #include <Kokkos_Core.hpp>
 #include <cstdlib>
-#include <stdexcept>
 
 #include "backends/kokkos_module.hpp"
 #include "support/error.hpp"

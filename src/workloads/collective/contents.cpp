@@ -63,8 +63,8 @@ void Contents::append(std::vector<std::byte>& to, int sender, Range part) const 
 std::vector<std::byte> Contents::sent() const {
   if (messages_.operation == "allreduce") return summands({rank_, 1});
   std::vector<std::byte> bytes;
-  bytes.reserve(messages_.calls * messages_.sent * messages_.bytes);
-  append(bytes, rank_, {0, messages_.calls * messages_.sent * messages_.bytes});
+  bytes.reserve(messages_.calls * messages_.bytes_sent());
+  append(bytes, rank_, {0, messages_.calls * messages_.bytes_sent()});
   return bytes;
 }
 
@@ -72,7 +72,7 @@ std::vector<std::byte> Contents::expected() const {
   if (messages_.operation == "allreduce") return summands({0, messages_.ranks});
   const Pattern pattern = pattern_of(messages_, rank_);
   std::vector<std::byte> bytes;
-  bytes.reserve(messages_.calls * messages_.received * messages_.bytes);
+  bytes.reserve(messages_.calls * messages_.bytes_received());
   for (Index call = 0; call < messages_.calls; ++call) {
     for (int i = 0; i < messages_.received; ++i) {
       const bool is_halo = pattern.operation == Operation::halo;

@@ -13,7 +13,7 @@
 namespace gpugap::collective {
 namespace {
 
-/// Where a rank's exchanges are timed. Only times of one reach are held against each other.
+/// Where a rank's exchanges are timed. Only times of the same reach are compared.
 struct Reach {
   const char* name;
   std::vector<int> partners;  ///< With the rank itself.
@@ -54,8 +54,7 @@ double call_seconds(const Context& context, Transport& transport, Index bytes) {
   const Messages messages(run);
   const std::string what = run.only({"operation", "bytes", "transport", "dimensions"}).label();
   return measure_once(context, what, [&] {
-    ExchangeTimer timer(transport, context.ranks, context.device,
-                        messages.received * messages.bytes);
+    ExchangeTimer timer(transport, context.ranks, context.device, messages.bytes_received());
     const Pattern pattern = pattern_of(messages, context.ranks.rank());
     return Figures{context.ranks.max(timer.best_seconds(pattern).value())};
   })[0];
@@ -66,21 +65,22 @@ double call_seconds(const Context& context, Transport& transport, Index bytes) {
 RunDetails find_latency(const Context& context, Transport& transport, double call_s) {
   constexpr Index medium_bytes = 64 << 10;
   const Messages messages(context.parameters);
-  const double least_s = call_seconds(context, transport, 1);
-  const double medium_s = messages.sent * messages.bytes > medium_bytes
+  const double smallest_s = call_seconds(context, transport, 1);
+  const double medium_s = messages.bytes_sent() > medium_bytes
                               ? call_seconds(context, transport, medium_bytes)
                               : call_s;
-  RunDetails found{{facts::latency_s, least_s}};
-  // On a shared GPU, only small copies wait for a turn. What they cost is no part of larger calls.
-  if (least_s < slower_than_like * medium_s)
-    found.set(facts::latency_share, std::min(least_s / call_s, 1.0));
+  RunDetails found{{facts::latency_s, smallest_s}};
+  // On a shared GPU, only small copies wait for a time slice. What they cost is no part of larger
+  // calls.
+  if (smallest_s < slower_than_like * medium_s)
+    found.set(facts::latency_share, std::min(smallest_s / call_s, 1.0));
   return found;
 }
 
 std::optional<Floor> find_floor(const Context& context, const Messages& messages) {
-  const Index sent = messages.sent * messages.bytes;
-  const Index received = messages.received * messages.bytes;
-  if (way_of(context.parameters, context.device) == Way::staged) {
+  const Index sent = messages.bytes_sent();
+  const Index received = messages.bytes_received();
+  if (transport_kind(context.parameters, context.device) == TransportKind::staged) {
     const auto [down, cause] = copy_rate(context, "device", "pinned", sent);
     const double up = copy_rate(context, "pinned", "device", received).first;
     return Floor{static_cast<double>(sent) / down + static_cast<double>(received) / up,
@@ -106,11 +106,11 @@ std::optional<Floor> find_floor(const Context& context, const Messages& messages
 
 RunDetails find_slow_ranks(const Context& context, Transport& transport, double pass_s) {
   constexpr Index largest_probe = 4 << 20;
-  constexpr std::size_t most_named = 1024;
+  constexpr std::size_t max_named = 1024;
   const Messages messages(context.parameters);
-  const Index bytes = std::min(messages.sent * messages.bytes, largest_probe);
-  const auto probes_in_pass = static_cast<double>(messages.calls * messages.sent * messages.bytes) /
-                              static_cast<double>(bytes);
+  const Index bytes = std::min(messages.bytes_sent(), largest_probe);
+  const auto probes_in_pass =
+      static_cast<double>(messages.calls * messages.bytes_sent()) / static_cast<double>(bytes);
   ExchangeTimer timer(transport, context.ranks, context.device, bytes);
   RunDetails found;
   double found_s = 0;
@@ -124,7 +124,7 @@ RunDetails find_slow_ranks(const Context& context, Transport& transport, double 
     // A nearer reach tells more exactly which rank it is.
     if (lost_s < 2 * found_s) continue;
     Integers slow(outliers.slow.begin(), outliers.slow.end());
-    slow.resize(std::min(slow.size(), most_named));
+    slow.resize(std::min(slow.size(), max_named));
     found_s = lost_s;
     found = {{facts::slow_ranks, slow},
              {facts::slow_reach, reach.name},

@@ -17,7 +17,7 @@ struct Floor {
 };
 std::optional<Floor> find_floor(const Context& context, const Messages& messages);
 
-/// The ranks that exchange far more slowly than their like, if there are any, and what that costs.
+/// The ranks that exchange far more slowly than their peers, if there are any, and what that costs.
 RunDetails find_slow_ranks(const Context& context, Transport& transport, double pass_s);
 
 }  // namespace gpugap::collective

@@ -18,11 +18,11 @@ class CollectiveWorkload final : public Workload {
         messages_(context.parameters),
         contents_(context.parameters, context.ranks.rank()),
         pattern_(collective::pattern_of(messages_, context.ranks.rank())),
-        sent_(messages_.sent * messages_.bytes),
-        received_(messages_.received * messages_.bytes),
+        sent_(messages_.bytes_sent()),
+        received_(messages_.bytes_received()),
         from_(context.device.allocate(messages_.calls * sent_)),
         to_(context.device.allocate(messages_.calls * received_)),
-        transport_(open_transport(way_of(context.parameters, context.device),
+        transport_(open_transport(transport_kind(context.parameters, context.device),
                                   {context.device, context.ranks, context.profile})) {
     context.device.upload(from_.get(), contents_.sent().data(), messages_.calls * sent_);
     transport_->prepare(pattern_);
@@ -63,7 +63,7 @@ class CollectiveWorkload final : public Workload {
     if (messages_.ranks == 1) return details;
     const double bus_bytes = bus_factor() * static_cast<double>(received_);
     details.set(facts::bus_gb_per_s, bus_bytes / call_s / 1e9);
-    // One that the run beats was measured at a bad moment, or is none.
+    // A floor that the run beats was measured at a bad moment, or is no true limit.
     if (const auto floor = collective::find_floor(context_, messages_);
         floor && floor->seconds <= call_s)
       details.add({{facts::limit_gb_per_s, bus_bytes / floor->seconds / 1e9},

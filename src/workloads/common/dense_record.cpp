@@ -30,7 +30,7 @@ std::vector<Index> sample_positions(Index size, double terms_each) {
   return positions;
 }
 
-Check judge_samples(const Context& context, const std::vector<double>& differences, double terms,
+Check check_samples(const Context& context, const std::vector<double>& differences, double terms,
                     double own_tolerance) {
   double worst = 0;
   for (const double difference : differences)

@@ -13,7 +13,7 @@ double tolerance_of(Precision precision, double terms, const Method& method);
 
 /// Collective. `differences` are this rank's, from direct sums of `terms` products of seeded
 /// values.
-Check judge_samples(const Context& context, const std::vector<double>& differences, double terms,
+Check check_samples(const Context& context, const std::vector<double>& differences, double terms,
                     double own_tolerance);
 
 /// Adds the method, the kernels, and whether they or the library say that tensor cores were used.

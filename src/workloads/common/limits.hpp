@@ -26,7 +26,7 @@ struct Demand {
   double operations = 0, bytes_read = 0, bytes_written = 0;
 };
 
-/// Collective. Adds the demand, and the rates that these ranks reach on a large matrix product, a
+/// Collective. Adds the demand, and the rates that these ranks reach on a large GEMM, a
 /// copy, a plain write, and stream's triad and dot.
 void record_limits(const Context& context, const Demand& demand, Precision precision,
                    RunDetails& details);

@@ -50,7 +50,7 @@ class Workload {
   /// After a run of passes, for work that waiting for the device does not end. The ranks meet
   /// before the first of those passes, and after this.
   virtual void finish_passes() {}
-  /// Holds the result against something that the timed code has no part in. No pass follows it.
+  /// Compares the result with something that the timed code has no part in. No pass follows it.
   virtual Check check() = 0;
   /// After a check that passed: what follows from the time of a pass, and what explains it.
   virtual RunDetails explain(double /*pass_s*/) { return {}; }

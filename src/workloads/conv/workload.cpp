@@ -100,7 +100,7 @@ class ConvWorkload final : public Workload {
     const double terms = std::ceil(products / outputs) + 1;
 
     Check check =
-        judge_samples(context_, differences(terms), terms, tolerance_of(precision_, terms, method));
+        check_samples(context_, differences(terms), terms, tolerance_of(precision_, terms, method));
     check.details.add(precision_note(context_, precision_));
     record_method(method, device().kernels_of([&] { convolve(); }), check.details);
     const auto bytes = [&](std::size_t i) {

@@ -245,9 +245,10 @@ void Transform::copy_block(const Transpose& transpose, Index from, Index to, std
   device_.copy_blocks(copy);
 }
 
-bool Transform::store_past_cache(bool wanted) {
+bool Transform::use_streaming_stores(bool wanted) {
   bool any = false;
-  for (const Step& step : steps_) any = (step.plan && step.plan->store_past_cache(wanted)) || any;
+  for (const Step& step : steps_)
+    any = (step.plan && step.plan->use_streaming_stores(wanted)) || any;
   return any;
 }
 

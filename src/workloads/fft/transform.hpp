@@ -30,7 +30,7 @@ class Transform {
   /// False if the case asked for it and the system refused.
   bool shares_memory() const { return exchanger_.shares_memory(); }
   /// False if none of the plans that it keeps has that choice.
-  bool store_past_cache(bool wanted);
+  bool use_streaming_stores(bool wanted);
   /// How the library does each stage.
   Parameters methods() const;
 

@@ -79,18 +79,18 @@ class FftWorkload final : public Workload {
  private:
   Backend& device() const { return context_.device; }
 
-  /// Whether the arrays stay in the last cache depends on all ranks and on other jobs, so the two
-  /// ways of storing are timed in turns.
+  /// Whether the arrays stay in the last cache depends on all ranks and on other jobs, so ordinary
+  /// and non-temporal stores are timed, alternating.
   void choose_stores() {
     constexpr double beyond_any_cache = 32 << 20;  // Bytes of one array, for each thread.
     const Communicator& ranks = context_.ranks;
     const auto threads = context_.parameters.find_as<std::int64_t>("threads").value_or(1);
-    if (ranks.max(transform_.store_past_cache(true) ? 1 : 0) == 0 ||
+    if (ranks.max(transform_.use_streaming_stores(true) ? 1 : 0) == 0 ||
         ranks.max(static_cast<double>(spectrum_bytes_) / static_cast<double>(threads)) >
             beyond_any_cache)
       return;
-    const auto seconds_with = [&](bool past_cache) {
-      transform_.store_past_cache(past_cache);
+    const auto seconds_with = [&](bool streaming) {
+      transform_.use_streaming_stores(streaming);
       inverse(forward());  // Fills the caches as that way does.
       ranks.wait();
       const double start = steady_seconds();
@@ -99,10 +99,10 @@ class FftWorkload final : public Workload {
     };
     int lead_of_caching = 0;
     for (int round = 0; round < 5 && std::abs(lead_of_caching) < 2; ++round) {
-      const double past_s = seconds_with(true);
-      lead_of_caching += seconds_with(false) < past_s ? 1 : -1;
+      const double streaming_s = seconds_with(true);
+      lead_of_caching += seconds_with(false) < streaming_s ? 1 : -1;
     }
-    transform_.store_past_cache(lead_of_caching <= 0);
+    transform_.use_streaming_stores(lead_of_caching <= 0);
     stores_ = {{"stores_past_cache", lead_of_caching <= 0}};
   }
 

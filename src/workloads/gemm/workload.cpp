@@ -72,7 +72,7 @@ class GemmWorkload final : public Workload {
       differences.push_back(operands_.output_at(at) - direct(at));
 
     Check check =
-        judge_samples(context_, differences, terms, tolerance_of(precision_, terms, method));
+        check_samples(context_, differences, terms, tolerance_of(precision_, terms, method));
     check.details.add(precision_note(context_, precision_));
     record_method(method, context_.device.kernels_of([&] { multiply(); }), check.details);
     const auto total = [&](double own) { return context_.ranks.sum(own); };

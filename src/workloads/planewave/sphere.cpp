@@ -14,8 +14,9 @@ struct Stick {
 
 Index wrap(Index m, Index length) { return m < 0 ? m + length : m; }
 
-/// Deals the sticks out from the longest down, to and fro, each with its mirror image.
-std::vector<Stick> deal_sticks(const Cell& cell, int ranks) {
+/// Distributes the sticks from the longest down, in zigzag order over the ranks, each with its
+/// mirror image.
+std::vector<Stick> distribute_sticks(const Cell& cell, int ranks) {
   std::vector<Stick> half;
   for (Index my = 0; my <= cell.dense[1] / 2; ++my) {
     for (Index mz = my == 0 ? 0 : -cell.dense[2] / 2; mz <= cell.dense[2] / 2; ++mz) {
@@ -104,7 +105,7 @@ class SphereBuilder {
 }  // namespace
 
 Spheres::Spheres(const Cell& cell, bool gamma, int ranks, int rank) {
-  const std::vector<Stick> sticks = deal_sticks(cell, ranks);
+  const std::vector<Stick> sticks = distribute_sticks(cell, ranks);
   const auto on = [&](const Grid& grid, double cutoff) {
     return SphereBuilder(cell, grid, cutoff, sticks, ranks, rank);
   };

@@ -45,7 +45,7 @@ class ReduceWorkload final : public Workload {
     const auto count = static_cast<double>(context_.parameters.integer("elements"));
     // Sums are kept in fp32 over short runs only, and in fp64 across them.
     const double difference = total_ - context_.ranks.sum(direct);
-    Check check = judge_samples(context_, {difference}, count, tolerance_of_sum(precision));
+    Check check = check_samples(context_, {difference}, count, tolerance_of_sum(precision));
     check.details.add(precision_note(context_, precision));
     // Kokkos's sums wait for the device, which a capture forbids.
     const bool native = context_.parameters.is("backend", "native");

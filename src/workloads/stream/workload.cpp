@@ -46,7 +46,7 @@ class StreamWorkload final : public Workload {
                                   stored_value(seed_, own_.first + i, precision_));
       }
     }
-    Check check = judge_samples(context_, differences, 1, tolerance_of(precision_, 1, {}));
+    Check check = check_samples(context_, differences, 1, tolerance_of(precision_, 1, {}));
     const double dot_error = error_of_dot();
     if (check.fault.empty() && !(dot_error <= check.details.get(facts::tolerance)))
       check.fault = fmt::format("the dot product is {:.1e} from a direct fp64 sum", dot_error);

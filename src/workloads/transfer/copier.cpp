@@ -11,7 +11,7 @@ std::string obstacle(const Context& context, const Route& route) {
   if (route.needs_gpu() && !context.device.is_gpu())
     return "pinned, registered and device memory and cuda_memcpy need device = \"gpu\"";
   if (route.method == "pipelined" && !route.crosses_link())
-    return "pipelined copies between the device and the host only";
+    return "method = \"pipelined\" only copies between the device and the host";
   if ((route.method == "memcpy" || route.method == "threaded") && !route.stays_on_host())
     return route.method + " cannot reach device memory";
   return "";
@@ -25,11 +25,11 @@ Copier::Copier(const Context& context, Route route)
       sender_(context.ranks.rank()),
       receiver_(sender_) {
   skip_if(context.ranks, obstacle(context, route_));
-  if (route_.method == "memcpy") way_ = Way::one_thread;
-  if (route_.method == "cuda_memcpy") way_ = Way::cuda;
-  if (route_.method == "threaded") way_ = Way::threaded;
-  if (route_.method == "pipelined") way_ = Way::pipelined;
-  if (way_ == Way::mpi) find_peers();
+  if (route_.method == "memcpy") method_ = CopyMethod::one_thread;
+  if (route_.method == "cuda_memcpy") method_ = CopyMethod::cuda;
+  if (route_.method == "threaded") method_ = CopyMethod::threaded;
+  if (route_.method == "pipelined") method_ = CopyMethod::pipelined;
+  if (method_ == CopyMethod::mpi) find_peers();
 }
 
 // A ring joins the ranks of one node, or those that have the same place on each node.
@@ -49,18 +49,21 @@ void Copier::find_peers() {
   };
   receiver_ = neighbour(1);
   sender_ = neighbour(size - 1);
-  const char* lack = same_node ? "peer = \"same_node\" needs two or more ranks on each node"
-                               : "peer = \"other_node\" needs two or more nodes with as many ranks";
+  const char* lack =
+      same_node ? "peer = \"same_node\" needs two or more ranks on each node"
+                : "peer = \"other_node\" needs two or more nodes with the same number of ranks";
   skip_if(context_.ranks, receiver_ == own ? lack : "");
 }
 
 void Copier::copy(std::byte* to, const std::byte* from, Index bytes) {
-  switch (way_) {
-    case Way::one_thread: std::memcpy(to, from, bytes); return;
-    case Way::threaded: return context_.host.copy(to, from, bytes);
-    case Way::pipelined: return pipeline(to, from, bytes);
-    case Way::mpi: return send(to, from, bytes);
-    case Way::cuda: context_.device.copy(to, from, bytes); return context_.device.synchronize();
+  switch (method_) {
+    case CopyMethod::one_thread: std::memcpy(to, from, bytes); return;
+    case CopyMethod::threaded: return context_.host.copy(to, from, bytes);
+    case CopyMethod::pipelined: return pipeline(to, from, bytes);
+    case CopyMethod::mpi: return send(to, from, bytes);
+    case CopyMethod::cuda:
+      context_.device.copy(to, from, bytes);
+      return context_.device.synchronize();
   }
 }
 

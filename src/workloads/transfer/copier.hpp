@@ -17,7 +17,7 @@ class Copier {
   int sender() const { return sender_; }
 
  private:
-  enum class Way { one_thread, cuda, threaded, pipelined, mpi };
+  enum class CopyMethod { one_thread, cuda, threaded, pipelined, mpi };
 
   void find_peers();
   void pipeline(std::byte* to, const std::byte* from, Index bytes);
@@ -27,7 +27,7 @@ class Copier {
 
   Context context_;
   Route route_;
-  Way way_ = Way::mpi;
+  CopyMethod method_ = CopyMethod::mpi;
   int sender_, receiver_;
   Buffer staging_ = no_buffer();
   Index staging_bytes_ = 0;

@@ -20,9 +20,13 @@ struct Messages {
             (run.integer("count") / calls);
   }
 
+  /// By each rank, in one call.
+  Index bytes_sent() const { return sent * bytes; }
+  Index bytes_received() const { return received * bytes; }
+
   std::string operation;
   Index ranks, calls;
-  Index sent = 1, received = 1;  ///< By each rank, in one call.
+  Index sent = 1, received = 1;  ///< The messages of each rank, in one call.
   Index bytes = 0;               ///< Of one message.
 };
 

@@ -8,14 +8,14 @@ namespace gpugap {
 namespace {
 
 std::optional<Objection> object_to_collective(const Parameters& run) {
-  constexpr Index most_bytes = (Index{1} << 31) - 4;
+  constexpr Index max_bytes = (Index{1} << 31) - 4;
   const collective::Messages messages(run);
-  // The ranks of an all-to-all share out the bytes, so it waits for their number.
+  // An all-to-all divides the bytes among the ranks, so the check needs their number.
   const bool is_known = messages.operation != "alltoall" || run.find_as<std::int64_t>("ranks");
-  if (!is_known || messages.bytes <= most_bytes) return std::nullopt;
+  if (!is_known || messages.bytes <= max_bytes) return std::nullopt;
   return Objection{
       run.flag("merge") ? "merge" : "bytes",
-      fmt::format("a message of {} bytes is past MPI's limit of 2 GiB", messages.bytes)};
+      fmt::format("a message of {} bytes exceeds MPI's limit of 2 GiB", messages.bytes)};
 }
 
 MemoryNeed collective_memory(const Parameters& run) {
@@ -32,21 +32,21 @@ MemoryNeed collective_memory(const Parameters& run) {
 std::vector<Remedy> collective_remedies(const Parameters& run, const Headroom& headroom) {
   std::vector<Remedy> list;
   if (run.is("device", "gpu") && run.integer("ranks") > 1) {
-    for (const char* way : {"device", "nccl", "staged"})
-      list.push_back(other_transport("transport", way));
+    for (const char* transport : {"device", "nccl", "staged"})
+      list.push_back(other_transport("transport", transport));
   }
   if (run.integer("count") > 1 && headroom.details.get(facts::latency_share).value_or(1) > 0.15) {
     list.insert(list.begin(),
                 {.finding = "small_calls",
                  .changes = {{"merge", true}},
-                 .text = "Keep the pieces side by side, and exchange them in one call."});
+                 .text = "Store the pieces contiguously, and exchange them in one call."});
   }
   return list;
 }
 
 void describe_collective(Run& run) {
   if (run.parameters.is("transport", "staged")) run.details.set(facts::exchange_is_staged, true);
-  // Among more ranks it is other work.
+  // A different number of ranks is a different problem.
   if (std::ranges::count(run.work_keys, "ranks") == 0) run.work_keys.emplace_back("ranks");
   run.terms.not_sizes.emplace_back("ranks");
 }
@@ -54,17 +54,19 @@ void describe_collective(Run& run) {
 }  // namespace
 
 WorkloadSpec collective_spec() {
-  Key bytes = size_key("bytes", "what each rank puts into one call");
+  Key bytes = size_key("bytes", "the bytes that each rank contributes to one call");
   bytes.max = 0x1p40;
   bytes.takes_units = true;
   Key count = size_key("count", "the calls in a pass", std::int64_t{1});
   count.max = 1e6;
-  Key dimensions = size_key("dimensions", "of a halo's periodic grid of ranks", std::int64_t{1});
+  Key dimensions =
+      size_key("dimensions", "the dimensions of a halo's periodic grid of ranks", std::int64_t{1});
   dimensions.max = 3;
   dimensions.is_size = false;
   return {
       .name = "collective",
-      .summary = "an exchange among all ranks; by default there is one for each GPU, on both sides",
+      .summary =
+          "an exchange among all ranks; by default one rank per GPU, in CPU and GPU runs alike",
       .keys = with_common_keys(
           {choice_key("operation", {"alltoall", "allreduce", "allgather", "halo"},
                       "the exchange; allreduce sums fp32, and halo sends to two neighbours in each "

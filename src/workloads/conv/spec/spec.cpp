@@ -11,7 +11,7 @@ namespace {
 
 using conv::Geometry;
 
-constexpr Index most_indexed = 2147483647;
+constexpr Index max_indexed = 2147483647;
 
 bool is_legacy_algorithm(const Parameters& run) {
   return !run.is("algorithm", "heuristic") && !run.is("algorithm", "search") &&
@@ -36,7 +36,7 @@ std::optional<Objection> object_to_shape(const Parameters& run) {
   const double points =
       std::max({product_of(run.integers("image")), product_of(layer.stated(layer.output)),
                 product_of(run.integers("filter"))});
-  if (points > most_indexed)
+  if (points > max_indexed)
     return Objection{"image", "one channel has more than the limit of 2^31 points"};
   if (auto large = object_to_size("channels_out", {layer.channels_out, layer.channels_in},
                                   product_of(run.integers("filter"))))
@@ -96,33 +96,31 @@ PassEffort conv_effort(const Parameters& run) {
 void add_shape_remedies(const Parameters& run, int round, std::vector<Remedy>& list) {
   const Geometry layer(run);
   const Index batch = divide_up(run.integer("batch"), run.integer("ranks"));
-  if (const Index fits = most_indexed / layer.largest_item();
+  if (const Index fits = max_indexed / layer.largest_item();
       fits > 0 && divide_up(batch, run.integer("split")) > fits) {
     list.push_back({.finding = "large_tensor",
                     .changes = {{"split", divide_up(batch, fits)}},
-                    .text =
-                        "Split the batch, so that no tensor passes 2^31 elements. cuDNN: one call "
-                        "for each part. PyTorch: "
-                        "call the layer on each of x.chunk(n), and do not torch.cat the results.",
+                    .text = "Split the batch, so that no tensor exceeds 2^31 elements. cuDNN: one "
+                            "call for each part. PyTorch: call the layer on each of x.chunk(n), "
+                            "and do not torch.cat the results.",
                     .round = round});
   }
   const std::string other = run.is("layout", "nchw") ? "nhwc" : "nchw";
   const std::string format = other == "nhwc" ? "torch.channels_last" : "torch.contiguous_format";
   if (round == 0)
-    list.push_back(
-        {.finding = "layout_conversion",
-         .changes = {{"compute_layout", other}},
-         .text = fmt::format(
-             "Convert to {} and back around every call. cuDNN: cudnnTransformTensor. PyTorch: "
-             "x.to(memory_format={}), and the reverse on the result.",
-             other, format),
-         .alternative = true});
+    list.push_back({.finding = "layout_conversion",
+                    .changes = {{"compute_layout", other}},
+                    .text = fmt::format(
+                        "Convert to {} and back around every call. cuDNN: cudnnTransformTensor. "
+                        "PyTorch: x.to(memory_format={}), and the reverse on the result.",
+                        other, format),
+                    .alternative = true});
   list.push_back({.finding = "layout_conversion",
                   .changes = {{"layout", other}, {"compute_layout", "same"}},
-                  .text = fmt::format("Keep the data in {} throughout. cuDNN: describe the tensors "
-                                      "and the filter so. PyTorch: "
-                                      ".to(memory_format={}) on the model and its input.",
-                                      other, format),
+                  .text = fmt::format(
+                      "Keep the data in {} throughout. cuDNN: describe the tensors and the filter "
+                      "in that layout. PyTorch: .to(memory_format={}) on the model and its input.",
+                      other, format),
                   .round = round});
   constexpr Index multiple = 8;
   const auto padded = [&](Index channels) { return round_up(channels, multiple); };
@@ -133,17 +131,15 @@ void add_shape_remedies(const Parameters& run, int round, std::vector<Remedy>& l
     list.push_back({.finding = "unaligned_channels",
                     .changes = {{"pad", multiple}},
                     .text = "Pad the channels to a multiple of 8 with zeros. cuDNN: describe the "
-                            "padded copies. PyTorch: F.pad "
-                            "the input and the weight.",
+                            "padded copies. PyTorch: F.pad the input and the weight.",
                     .round = round});
   }
   if (run.flag("bias") && run.is("pass", "forward")) {
     list.push_back({.finding = "unfused_bias",
                     .changes = {{"fuse_bias", true}},
                     .text = "Add the bias in the convolution's own kernel. cuDNN: a pointwise add "
-                            "in the same graph, or "
-                            "cudnnConvolutionBiasActivationForward. PyTorch: torch.compile, or "
-                            "fold it into the next layer.",
+                            "in the same graph, or cudnnConvolutionBiasActivationForward. PyTorch: "
+                            "torch.compile, or fold it into the next layer.",
                     .round = round});
   }
 }
@@ -154,10 +150,9 @@ std::vector<Remedy> conv_remedies(const Parameters& run, const Headroom& headroo
   list.insert(list.begin(), {.finding = "planning_in_loop",
                              .changes = {{"plan", "once"}},
                              .text = "Make the plan once. cuDNN: keep the descriptors and the work "
-                                     "space. PyTorch: does so, for "
-                                     "shapes that repeat."});
+                                     "space. PyTorch: does so already, for shapes that repeat."});
   if (run.is("algorithm", "im2col")) return list;
-  // With a pass of seconds, the search comes first: each try ahead of it would take as long.
+  // With a pass of seconds, the search comes first: each trial ahead of it would take as long.
 
   const bool takes_seconds = headroom.details.get(facts::bytes).value_or(0) >
                              1e9 * headroom.details.get(facts::gb_per_s).value_or(0);
@@ -165,8 +160,7 @@ std::vector<Remedy> conv_remedies(const Parameters& run, const Headroom& headroo
   const std::string search = "PyTorch: torch.backends.cudnn.benchmark = True.";
   const Geometry layer(run);
   // The legacy calls reach FFT algorithms that the graph API's heuristics leave out.
-  if (divide_up(run.integer("batch"), run.integer("split")) * layer.largest_item() <=
-      most_indexed) {
+  if (divide_up(run.integer("batch"), run.integer("split")) * layer.largest_item() <= max_indexed) {
     list.push_back(
         {.finding = "slow_algorithm",
          .changes = {{"algorithm", "search"}, {"api", "legacy"}},
@@ -183,14 +177,14 @@ std::vector<Remedy> conv_remedies(const Parameters& run, const Headroom& headroo
 
   // The patches must not dwarf the output that they are made for.
   if (layer.filter_length() <= 2 * layer.group_out()) {
-    list.push_back({.finding = "slow_algorithm",
-                    .changes = {{"algorithm", "im2col"},
-                                {"pad", std::int64_t{1}},
-                                {"split", std::int64_t{1}},
-                                {"streams", std::int64_t{1}}},
-                    .text = "Do it as a matrix product, with the bias as one more row. In place of "
-                            "cuDNN: im2col, then "
-                            "cublasLtMatmul. PyTorch: F.unfold, then F.linear."});
+    list.push_back(
+        {.finding = "slow_algorithm",
+         .changes = {{"algorithm", "im2col"},
+                     {"pad", std::int64_t{1}},
+                     {"split", std::int64_t{1}},
+                     {"streams", std::int64_t{1}}},
+         .text = "Do it as a matrix multiplication, with the bias as one more row. In place of "
+                 "cuDNN: im2col, then cublasLtMatmul. PyTorch: F.unfold, then F.linear."});
   }
   add_precision_remedy(headroom, list);
   return list;
@@ -227,16 +221,17 @@ WorkloadSpec conv_spec() {
       .summary = "one pass of a convolution layer",
       .keys = with_dense_keys({
           size_key("batch", "how many images", std::int64_t{1}),
-          size_key("channels_in", "of the input"),
-          size_key("channels_out", "of the output"),
+          size_key("channels_in", "the input's channels"),
+          size_key("channels_out", "the output's channels"),
           lengths_key("image", std::nullopt, 1, "the input's lengths"),
           lengths_key("filter", std::nullopt, 1, "the filter's lengths"),
-          lengths_key("stride", Integers{1}, 1, "one number serves for all dimensions"),
+          lengths_key("stride", Integers{1}, 1,
+                      "the filter's step over the image; one number serves for all dimensions"),
           lengths_key("padding", Integers{0}, 0, "zeros on each side"),
           lengths_key("dilation", Integers{1}, 1, "the step between the filter's points"),
-          size_key("groups", "of channels", std::int64_t{1}),
+          size_key("groups", "the number of channel groups", std::int64_t{1}),
           flag_key("bias", Defines::work, false,
-                   "added in the forward pass; the backward passes ignore it"),
+                   "add a bias in the forward pass; the backward passes ignore it"),
           choice_key("pass", {"forward", "backward_data", "backward_filter"}, "what is computed",
                      Defines::work),
           choice_key("layout", {"nchw", "nhwc"}, "how the program keeps its tensors"),
@@ -247,8 +242,8 @@ WorkloadSpec conv_spec() {
                      {"heuristic", "search", "im2col", "implicit_gemm", "implicit_precomp_gemm",
                       "gemm", "direct", "fft", "fft_tiling", "winograd", "winograd_nonfused",
                       "algo_0", "algo_1", "algo_3"},
-                     "cuDNN's first choice, its fastest by timing, a matrix product, or a legacy "
-                     "algorithm"),
+                     "cuDNN's first choice, its fastest by timing, a matrix multiplication, or a "
+                     "legacy algorithm"),
           count_key("streams", 64, "CUDA streams that share the batch"),
           count_key("split", 1 << 20, "calls that share the batch, one after another"),
           count_key("pad", 256,
@@ -258,7 +253,7 @@ WorkloadSpec conv_spec() {
           choice_key("plan", {"once", "every_call"}, "when the plan and its work space are made"),
       }),
       .object = object_to_conv,
-      .most_ranks = one_rank_per_item,
+      .max_ranks = one_rank_per_item,
       .resolve = resolve_conv,
       .memory = conv_memory,
       .effort = conv_effort,

@@ -63,7 +63,8 @@ std::vector<Remedy> fft_remedies(const Parameters& run, const Headroom& headroom
     if (pools > run.integer("pools")) {
       list.push_back({.finding = "exchange_bound",
                       .changes = {{"pools", pools}},
-                      .text = "Share out the batch, not each grid, so that fewer ranks exchange."});
+                      .text = "Distribute the batch over the ranks, not each grid, so that fewer "
+                              "ranks communicate."});
     }
     add_exchange_remedies(run, headroom, list);
   }
@@ -87,13 +88,13 @@ WorkloadSpec fft_spec() {
           {.name = "grid",
            .type = KeyType::lengths,
            .defines = Defines::work,
-           .help = "the lengths of the transform; the last runs fastest"},
+           .help = "the lengths of the transform; the last is contiguous in memory"},
           {.name = "batch",
            .defines = Defines::work,
            .fallback = std::int64_t{1},
            .help = "how many grids"},
           choice_key("transform", {"c2c", "r2c"}, "complex or real input", Defines::work),
-          choice_key("precision", {"fp64", "fp32"}, "the width of the numbers"),
+          choice_key("precision", {"fp64", "fp32"}, "the floating-point precision"),
           following(
               Follows::ranks,
               choice_key("decomposition", {"auto", "slab", "pencil"},
@@ -102,7 +103,7 @@ WorkloadSpec fft_spec() {
           fft_library_key(),
           {.name = "pools",
            .fallback = std::int64_t{1},
-           .help = "groups of ranks that share out a batch of 3D grids",
+           .help = "groups of ranks over which a batch of 3D grids is distributed",
            .follows = Follows::launch},
           choice_key("plan", {"once", "every_call"}, "when plans are made"),
           choice_key("data", {"resident", "host"},

@@ -8,7 +8,7 @@ namespace {
 std::optional<Objection> object_to_launch(const Parameters& run) {
   if (!run.flag("graph")) return std::nullopt;
   if (run.flag("synchronize"))
-    return Objection{"graph", "a graph cannot hold a synchronisation after each kernel"};
+    return Objection{"graph", "a CUDA graph cannot contain a synchronisation after each kernel"};
   if (run.is("backend", "kokkos")) return Objection{"graph", "a graph needs backend = \"native\""};
   return std::nullopt;
 }

@@ -31,11 +31,12 @@ std::vector<Routine> routine_tree(bool gamma) {
 
 bool is_on_host(const Parameters& parameters, const std::string& routine) {
   const std::vector<Routine> tree = routine_tree(parameters.flag("gamma"));
-  const std::vector<Routine> twins = routine_tree(!parameters.flag("gamma"));
+  const std::vector<Routine> other_spelling = routine_tree(!parameters.flag("gamma"));
   const Names& named = parameters.names("on_host");
   const std::size_t at = std::ranges::find(tree, routine, &Routine::name) - tree.begin();
   if (at == tree.size()) return false;
-  return std::ranges::count(named, routine) + std::ranges::count(named, twins[at].name) > 0 ||
+  return std::ranges::count(named, routine) + std::ranges::count(named, other_spelling[at].name) >
+             0 ||
          is_on_host(parameters, tree[at].parent);
 }
 

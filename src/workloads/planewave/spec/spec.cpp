@@ -63,12 +63,12 @@ std::optional<Objection> object_to_planewave(const Parameters& run) {
   return object_to_pools(run);
 }
 
-std::int64_t most_pools(const Parameters& run) {
+std::int64_t max_pools(const Parameters& run) {
   return std::gcd(run.integer("ranks"), run.integer("kpoints"));
 }
 
 void resolve_planewave(Parameters& run) {
-  if (run.is("pools", "auto")) run["pools"] = most_pools(run);
+  if (run.is("pools", "auto")) run["pools"] = max_pools(run);
 }
 
 MemoryNeed planewave_memory(const Parameters& run) {
@@ -141,7 +141,7 @@ std::vector<Remedy> planewave_remedies(const Parameters& run, const Headroom& he
   if (!on_host.empty()) {
     list.push_back({.finding = "too_few_host_cores",
                     .changes = {{"threads", headroom.threads}},
-                    .text = "Give the host routines the idle cores as threads.",
+                    .text = "Run the host routines with more threads, on the idle cores.",
                     .alternative = true});
     // More ranks than this on one GPU lose more to time slicing than they gain.
     const std::int64_t ranks = std::min(headroom.ranks, 4 * headroom.gpus);
@@ -157,14 +157,16 @@ std::vector<Remedy> planewave_remedies(const Parameters& run, const Headroom& he
                     .text = fmt::format(
                         "Port {} to the GPU.{}", join(on_host, ", "),
                         run.is("functional", "vdw") && planewave::is_on_host(run, "vdW_nonlocal")
-                            ? " For vdW-DF that is beyond pw.x 7.5."
+                            ? " pw.x 7.5 has no GPU code for vdW-DF."
                             : "")});
   }
-  const std::int64_t pools = most_pools(run);
+  const std::int64_t pools = max_pools(run);
   if (pools > run.integer("pools")) {
-    list.push_back({.finding = "exchange_bound",
-                    .changes = {{"pools", pools}},
-                    .text = "Share out the k-points (pw.x's -nk), so that fewer ranks exchange."});
+    list.push_back(
+        {.finding = "exchange_bound",
+         .changes = {{"pools", pools}},
+         .text =
+             "Distribute the k-points over pools (pw.x's -nk), so that fewer ranks communicate."});
   }
   add_exchange_remedies(run, headroom, list);
   return list;
@@ -205,7 +207,7 @@ WorkloadSpec planewave_spec() {
            .type = KeyType::flag,
            .defines = Defines::work,
            .fallback = false,
-           .help = "real wave functions at k = 0, two to a transform"},
+           .help = "real wave functions at k = 0, two in each FFT"},
           work_count("projectors", std::int64_t{0}, 0, "nonlocal projectors"),
           {.name = "functional",
            .type = KeyType::choice,
@@ -217,9 +219,8 @@ WorkloadSpec planewave_spec() {
           {.name = "pools",
            .fallback = std::int64_t{1},
            .words = {"auto"},
-           .help =
-               "groups of ranks that share out the k-points (pw.x's -nk); auto is the most that "
-               "divide both",
+           .help = "groups of ranks over which the k-points are distributed (pw.x's -nk); auto is "
+                   "the largest count that divides both ranks and k-points",
            .follows = Follows::launch},
           {.name = "vdw_threads",
            .type = KeyType::flag,

@@ -12,7 +12,6 @@ WorkloadSpec reduce_spec() {
            array_precision_key(),
            choice_key("data", {"resident", "host"}, "host copies the array to a GPU in every pass"),
            backend_key()}),
-      .object = [](const Parameters&) { return std::optional<Objection>(); },
       .memory =
           [](const Parameters& run) {
             return dense_memory(run, own_array_bytes(run), own_array_bytes(run));

@@ -9,7 +9,7 @@ namespace gpugap::transfer {
 
 /// What a transfer's keys say, with "auto" settled.
 struct Route {
-  /// From this size, glibc's malloc at first takes new pages for each block and free returns them.
+  /// From this size, glibc's malloc at first maps fresh pages for each block, and free unmaps them.
   static constexpr Index returned_bytes = 128 << 10;
 
   explicit Route(const Parameters& run)

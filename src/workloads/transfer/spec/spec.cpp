@@ -9,7 +9,7 @@ using transfer::Route;
 
 std::optional<Objection> object_to_transfer(const Parameters& run) {
   if (!run.is("peer", "self") && !run.is("method", "auto"))
-    return Objection{"method", "MPI makes the copies to a peer, so method must be auto"};
+    return Objection{"method", "copies to a peer go through MPI, so method must be auto"};
   return object_to_size("count", {run.integer("bytes"), run.integer("count")}, 1);
 }
 
@@ -29,7 +29,7 @@ void add_pinning(const Route& route, std::vector<Remedy>& list) {
   const std::string side = route.to == "device" ? "from" : "to";
   list.push_back({.finding = "pageable_memory",
                   .changes = {{side, "registered"}},
-                  .text = "Register the ordinary buffer once, with cudaHostRegister.",
+                  .text = "Register the pageable buffer once, with cudaHostRegister.",
                   .alternative = true});
   list.push_back({.finding = "pageable_memory",
                   .changes = {{"method", "pipelined"}},
@@ -47,13 +47,13 @@ std::vector<Remedy> transfer_remedies(const Parameters& run, const Headroom& hea
   std::vector<Remedy> list{
       {.finding = faults ? "first_touch" : "allocation_in_loop",
        .changes = {{"allocate", "once"}},
-       .text = faults ? "Allocate the destination once and reuse it, so that its pages exist."
+       .text = faults ? "Allocate the destination once and reuse it, to avoid page faults."
                       : "Allocate the destination once and reuse it."}};
   const double fixed_share = headroom.details.get(facts::latency_share).value_or(0);
   if (route.count > 1 && fixed_share > 0.15) {
     list.push_back({.finding = "small_calls",
                     .changes = {{"merge", true}},
-                    .text = "Keep the pieces side by side, and copy them in one call."});
+                    .text = "Store the pieces contiguously, and copy them in one call."});
   }
   // Where the calls cost more than their bytes, faster memory is not the cure.
   if (route.peer != "self" || fixed_share > 0.3) return list;
@@ -63,15 +63,16 @@ std::vector<Remedy> transfer_remedies(const Parameters& run, const Headroom& hea
   list.push_back(list.front());
   list.back().round = 1;
   if (route.stays_on_host() && headroom.threads > 1) {
-    list.push_back({.finding = "too_few_host_cores",
-                    .changes = {{"method", "threaded"}},
-                    .text = "One core cannot fill the memory bus: share the copy among threads."});
+    list.push_back(
+        {.finding = "too_few_host_cores",
+         .changes = {{"method", "threaded"}},
+         .text = "One core cannot saturate the memory bandwidth: split the copy among threads."});
   }
   if (headroom.details.get(facts::ranks_far_from_gpu) > 0 && route.crosses_link()) {
     list.push_back({.finding = "numa_misplaced",
                     .changes = {{"numa", "gpu"}},
-                    .text = "Put the host buffer on the GPU's NUMA node, or better the whole "
-                            "rank: srun --gpu-bind=closest."});
+                    .text = "Put the host buffer on the GPU's NUMA node, or better the whole rank: "
+                            "srun --gpu-bind=closest."});
   }
   return list;
 }
@@ -101,9 +102,9 @@ WorkloadSpec transfer_spec() {
   std::vector<Key> keys = with_common_keys(
       {bytes, size_key("count", "the copies in a pass", std::int64_t{1}),
        choice_key("from", memories,
-                  "heap is malloc, vector is std::vector, pinned is cudaMallocHost, registered is "
-                  "malloc with cudaHostRegister"),
-       choice_key("to", memories, "the same choices"),
+                  "the source's kind of memory; heap is malloc, vector is std::vector, pinned is "
+                  "cudaMallocHost, registered is malloc with cudaHostRegister"),
+       choice_key("to", memories, "the destination's kind of memory, as for from"),
        choice_key("method", {"auto", "memcpy", "cuda_memcpy", "threaded", "pipelined"},
                   "auto is cuda_memcpy if an end is device, and else memcpy; threaded is memcpy in "
                   "threads; pipelined goes in chunks through pinned memory, in threads"),
@@ -113,7 +114,7 @@ WorkloadSpec transfer_spec() {
                   "whose memory the destination is; all ranks send at once, in a ring"),
        exchange_key(),
        choice_key("numa", {"local", "gpu"},
-                  "put host memory beside the rank's cores, or its GPU")});
+                  "put host memory on the NUMA node of the rank's cores, or of its GPU")});
   Key& device = *std::ranges::find(keys, "device", &Key::name);
   device.derive = device_for;
   return {.name = "transfer",
