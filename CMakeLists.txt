@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpugap VERSION 0.1.0 LANGUAGES C CXX
-  DESCRIPTION "Where, and why, a GPU run loses to a CPU run")
+project(gpugap VERSION 0.2.0 LANGUAGES C CXX
+  DESCRIPTION "Find where and why a GPU job is slower than the CPU job")
 
 option(GPUGAP_DRIVER "Build the MPI driver; without it, all but run and doctor" ON)
 option(GPUGAP_CUDA "Build the CUDA back end where a toolkit is found" ON)

@@ -28,9 +28,19 @@ foreach(folder inputs jobscripts)
 endforeach()
 install(DIRECTORY analysis/python DESTINATION share/gpugap PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/gpugap)
-install(FILES README.md LICENSE DESTINATION share/doc/gpugap)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/gpugap)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME gpugap)
 install(FILES packaging/modulefile DESTINATION share/modulefiles/gpugap RENAME ${PROJECT_VERSION})
+
+# The program writes its own manual page, from the texts of --help.
+if(NOT CMAKE_CROSSCOMPILING AND NOT GPUGAP_SANITIZE)
+  set(manual_page "${PROJECT_BINARY_DIR}/share/man/man1/gpugap.1")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/man/man1")
+  add_custom_command(OUTPUT "${manual_page}" COMMAND gpugap --manual-page > "${manual_page}"
+    DEPENDS gpugap)
+  add_custom_target(manual_page ALL DEPENDS "${manual_page}")
+  install(FILES "${manual_page}" DESTINATION share/man/man1)
+endif()
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME "gpugap-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")

@@ -16,6 +16,12 @@
 
 namespace gpugap {
 
+std::string Option::value_name() const { return choices.empty() ? value : join(choices, "|"); }
+
+std::string Command::closing_help() const {
+  return "Example: " + example + (more_help ? "\n" + more_help() : "");
+}
+
 std::string Invocation::typed() const { return "gpugap " + shell_command({argv + 1, argv + argc}); }
 
 Names program_words(const Names& parsed, const Invocation& invocation) {
@@ -34,11 +40,11 @@ Option files_option(Names& files) {
 
 Option format_option(std::string& format) {
   format = "text";
-  return {"--format", &format, "", "How to print it", false, {"text", "json", "csv", "markdown"}};
+  return {"--format", &format, "", "Output format", false, {"text", "json", "csv", "markdown"}};
 }
 
 Option full_option(bool& full) {
-  return {"--full", &full, "", "Print every row, and not only the largest"};
+  return {"--full", &full, "", "Print every row, not only the largest"};
 }
 
 Option force_option(bool& force) {
@@ -50,7 +56,7 @@ void hand_to_driver(const Invocation& invocation) {
   if (!std::filesystem::exists(driver)) {
     throw InputError(fmt::format(
         "{} needs {}, which is missing: this gpugap was built for analysis only, or was copied "
-        "without its libexec folder",
+        "without its libexec directory",
         invocation.argv[1], driver));
   }
   execv(driver.c_str(), invocation.argv);

@@ -10,6 +10,17 @@
 
 namespace gpugap {
 
+inline constexpr std::string_view program_summary =
+    "Find where and why a GPU job is slower than the CPU job, and what fixes it";
+inline constexpr std::string_view program_help =
+    "Example: gpugap compare inputs/logs/qe70-vdw-cpu.txt inputs/logs/qe70-vdw-gpu.txt\n"
+    "\n"
+    "gpugap COMMAND --help lists a command's options, and gpugap run --help the keys of a case.\n"
+    "Start with docs/tutorial.md, which an install has under share/doc/gpugap.\n"
+    "\n"
+    "Exit status: 0 success, 1 a run failed, 2 bad usage or input, 3 a requested check failed,\n"
+    "4 stopped by a signal. trace and fix return their program's status.";
+
 struct Option {
   /// Throws InputError with what the value must be.
   using Reader = std::function<void(const std::string&)>;
@@ -21,6 +32,10 @@ struct Option {
   std::string help;
   bool required = false;
   Names choices;
+
+  bool is_positional() const { return !flags.starts_with('-'); }
+  /// `value`, or the choices.
+  std::string value_name() const;
 };
 
 /// The program's own arguments.
@@ -40,6 +55,9 @@ struct Command {
   std::vector<Option> options;
   std::function<int(const Invocation&)> run;  ///< Returns the exit status. Errors throw.
   std::function<std::string()> more_help;
+
+  /// What follows the options: the example, and `more_help`.
+  std::string closing_help() const;
 };
 
 /// Parses, runs the command that is named, prints any error, and returns the exit status.

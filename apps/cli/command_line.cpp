@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
+#include "cli/manual_page.hpp"
 #include "cli/version.hpp"
 #include "support/display.hpp"
 #include "support/error.hpp"
@@ -23,7 +24,7 @@ CLI::Option* add(CLI::App& app, const Option& option, std::string* text) {
 
 CLI::Option* add(CLI::App& app, const Option& option, Names* texts) {
   return app.add_option(option.flags, *texts, option.help)
-      ->allow_extra_args(!option.flags.starts_with('-'));
+      ->allow_extra_args(option.is_positional());
 }
 
 CLI::Option* add(CLI::App& app, const Option& option, const Option::Reader& read) {
@@ -42,13 +43,11 @@ void add_command(CLI::App& root, const Command& command) {
   for (const Option& option : command.options) {
     CLI::Option* added =
         std::visit([&](const auto& target) { return add(app, option, target); }, option.target);
-    added->required(option.required)->type_name(option.value);
-    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+    added->required(option.required)->type_name(option.value_name());
+    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
   }
   app.footer("");  // It would inherit that of gpugap itself.
-  app.footer([&command] {
-    return "Example: " + command.example + (command.more_help ? "\n" + command.more_help() : "");
-  });
+  app.footer([&command] { return command.closing_help(); });
 }
 
 void refuse_unknown_command(const CLI::App& root, const std::string& word) {
@@ -64,16 +63,18 @@ void refuse_unknown_command(const CLI::App& root, const std::string& word) {
 int dispatch(const std::vector<Command>& commands, const Invocation& invocation) {
   reserve_standard_streams();
   const auto [argc, argv] = invocation;
-  CLI::App root("Where, and why, does my GPU run lose to my CPU run, and what fixes it?", "gpugap");
+  CLI::App root(std::string(program_summary), "gpugap");
   root.set_version_flag("--version", describe_build, "Print the version and the build's options");
-  root.footer(
-      "Example: gpugap compare inputs/logs/qe70-vdw-cpu.txt inputs/logs/qe70-vdw-gpu.txt\n"
-      "gpugap COMMAND --help has more, and gpugap run --help every workload's keys.");
+  root.footer(std::string(program_help));
   root.require_subcommand(1);
   for (const Command& command : commands) add_command(root, command);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "--complete") {
       print_result(join(completions(commands, {argv + 2, argv + argc}), "\n"));
+      return exit_ok;
+    }
+    if (argc > 1 && std::string_view(argv[1]) == "--manual-page") {
+      print_result(manual_page(commands));
       return exit_ok;
     }
     if (argc > 1) refuse_unknown_command(root, argv[1]);

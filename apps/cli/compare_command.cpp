@@ -56,7 +56,7 @@ Command compare_command() {
     if (!(given->fail_over > 0.0)) throw InputError("must be a ratio above 0, such as 1.1");
   };
   return {.name = "compare",
-          .summary = "Say where one run loses to another, and why",
+          .summary = "Show where one run is slower than another, why, and what to do",
           .example = "gpugap compare pw-cpu.out pw-gpu.out",
           .options = with_file_options(
               given->files,
@@ -66,7 +66,7 @@ Command compare_command() {
                 "The run, or the results file, to compare against; by default the fastest CPU run"},
                site_option(given->site),
                {"--fail-over", read_ratio, "RATIO",
-                "Exit with 3 if a ratio is above this, or there is none"},
+                "Exit with 3 if a time ratio is above RATIO, or nothing was compared"},
                {"--require-complete", &given->require_complete, "",
                 "Exit with 3 if a run is missing or failed"}}),
           .run = [given](const Invocation&) { return compare_files(*given); }};

@@ -14,10 +14,10 @@ Command explain_command() {
   const auto given = std::make_shared<ExplainArguments>();
   return {
       .name = "explain",
-      .summary = "Say what a finding means, what mends it, and how it is detected",
+      .summary = "Show what a finding means, what to do about it, and how it is detected",
       .example = "gpugap explain host_fallback",
-      .options = {{"FINDING", &given->ids, "", "Its id; with none, all are listed"},
-                  {"--format", &given->format, "", "How to print it", false, {"text", "markdown"}}},
+      .options = {{"FINDING", &given->ids, "", "A finding id; without one, all are listed"},
+                  {"--format", &given->format, "", "Output format", false, {"text", "markdown"}}},
       .run = [given](const Invocation&) {
         Document out = given->ids.empty() ? list_findings() : Document();
         for (const std::string& id : given->ids) out.append(explain_finding(id));

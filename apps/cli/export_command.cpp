@@ -44,7 +44,7 @@ int export_files(const ExportArguments& arguments) {
   const OutputFile file({arguments.output, arguments.force, arguments.files});
   if (arguments.output.ends_with(".cali")) {
     throw InputError(arguments.output +
-                     ": Hatchet takes that name for Caliper's own format; end it with .json");
+                     ": Hatchet reads that suffix as Caliper's native format; end it with .json");
   }
   const Loaded loaded = load_files(arguments.files);
   file.write(to_caliper(choose_runs(loaded.runs, arguments.ids), loaded.gaps));
@@ -56,17 +56,18 @@ int export_files(const ExportArguments& arguments) {
 
 Command export_command() {
   const auto given = std::make_shared<ExportArguments>();
-  return {.name = "export",
-          .summary = "Write each rank's routine times for Hatchet, as Caliper's json-split",
-          .example = "gpugap export vdw.h5 --format caliper --run gpu -o gpu.json",
-          .options = {files_option(given->files),
-                      {"--format", &given->format, "", "What to write", false, {"caliper"}},
-                      {"-o,--output", &given->output, "FILE.json",
-                       "The file; by default standard output"},
-                      {"--run", &given->ids, "ID",
-                       "Just this run, and not all but the remedies; may be repeated"},
-                      force_option(given->force)},
-          .run = [given](const Invocation&) { return export_files(*given); }};
+  return {
+      .name = "export",
+      .summary = "Write each rank's routine times for Hatchet, as Caliper's json-split",
+      .example = "gpugap export vdw.h5 --format caliper --run gpu -o gpu.json",
+      .options = {files_option(given->files),
+                  {"--format", &given->format, "", "Output format", false, {"caliper"}},
+                  {"-o,--output", &given->output, "FILE.json",
+                   "The file; by default standard output"},
+                  {"--run", &given->ids, "ID",
+                   "Export only this run; may be repeated. By default, all runs except remedies"},
+                  force_option(given->force)},
+      .run = [given](const Invocation&) { return export_files(*given); }};
 }
 
 }  // namespace gpugap

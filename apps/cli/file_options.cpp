@@ -8,8 +8,9 @@ std::vector<Option> with_file_options(FilesToLoad& files, std::vector<Option> ow
                                       const std::string& name, const std::string& help) {
   own.insert(own.begin(), {name, &files.paths, "", help + "; - is standard input"});
   own.push_back({"--as-gpu", &files.as_gpu, "FILE",
-                 "Read this log or profile as a GPU run's, whatever it shows; may be repeated"});
-  own.push_back({"--as-cpu", &files.as_cpu, "FILE", "Likewise, as a CPU run's"});
+                 "Read this log or profile as a GPU run, whatever it shows; may be repeated"});
+  own.push_back({"--as-cpu", &files.as_cpu, "FILE",
+                 "Read this log or profile as a CPU run; may be repeated"});
   return own;
 }
 

@@ -15,7 +15,7 @@ Command fix_command() {
       .name = "fix",
       .summary = "Run an unmodified program with a fix preloaded, such as a memory pool",
       .example = "srun gpugap fix pool,plans -- ./app input",
-      .options = {{"NAMES", names.get(), "", "The fixes, with commas between them", true},
+      .options = {{"NAMES", names.get(), "", "The fixes, separated by commas", true},
                   {"PROGRAM", command.get(), "", "The program and its arguments, after --", true}},
       .run =
           [names, command](const Invocation& invocation) {
@@ -26,7 +26,7 @@ Command fix_command() {
             std::string text = "\nFixes:\n";
             for (const fix::About& each : fix::fixes) {
               text += fmt::format("  {:<14}{}{}\n", each.name, each.summary,
-                                  each.alters_answer ? "; alters the answer" : "");
+                                  each.alters_answer ? "; can change the result" : "");
             }
             return text;
           }};

@@ -21,7 +21,7 @@ struct ImportArguments {
 void import_logs(const ImportArguments& arguments, const Invocation& invocation) {
   const OutputFile file({arguments.output, arguments.force, arguments.files.all()});
   if (file.is_terminal())
-    throw InputError(arguments.output + ": is a terminal, and a results file is no text");
+    throw InputError(arguments.output + ": is a terminal, and a results file is binary");
   Loaded loaded = load_given(arguments.files);
   Results results{.job = {{"command", invocation.typed()}, {"gpugap_version", GPUGAP_VERSION}},
                   .runs = std::move(loaded.runs)};
@@ -37,13 +37,13 @@ void import_logs(const ImportArguments& arguments, const Invocation& invocation)
 Command import_command() {
   const auto given = std::make_shared<ImportArguments>();
   return {.name = "import",
-          .summary = "Store job logs, profiles, or what a killed trace left, as a results file",
+          .summary = "Store job logs, profiles or a killed trace's data in a results file",
           .example = "gpugap import pw-cpu.out pw-gpu.out -o ticket.h5",
           .options = with_file_options(given->files,
                                        {{"-o,--output", &given->output, "FILE.h5",
                                          "The results file; - is standard output", true},
                                         force_option(given->force)},
-                                       "LOG", "Job logs, profiles, or folders FILE.h5.spool"),
+                                       "LOG", "Job logs, profiles, or FILE.h5.spool directories"),
           .run = [given](const Invocation& invocation) {
             import_logs(*given, invocation);
             return exit_ok;

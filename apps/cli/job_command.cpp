@@ -241,14 +241,19 @@ std::vector<Option> program_options(JobArguments& given) {
       {"--cpu-command",
        [&given](const std::string& text) { given.cpu_command = split_command(text); }, "'WORDS'",
        "The CPU side's program and arguments; by default the same, with the GPUs hidden"},
-      {"--side", &given.side, "", "Run the program on this side only", false, {"cpu", "gpu"}},
-      {"--tune", &given.tune, "", "Tune the program in one job, and do not trace both sides"},
+      {"--side",
+       &given.side,
+       "",
+       "Run the program only on CPUs, or only on GPUs",
+       false,
+       {"cpu", "gpu"}},
+      {"--tune", &given.tune, "", "Tune the program, instead of tracing it on CPUs and GPUs"},
       {"--ranks", read_ranks, "N[,N...]", "For tune: the rank counts to try"},
       {"--try", &given.tries, "NAME=A,B", "For tune: values to try; may be repeated"},
-      {"--check", read_check, "REGEX", "For tune: finds the answer in the program's output"},
-      {"--in-place", &given.in_place, "", "For tune: run every try in the job's own folder"},
+      {"--check", read_check, "REGEX", "For tune: finds the result in the program's output"},
+      {"--in-place", &given.in_place, "", "For tune: run every trial in the job's own directory"},
       {"--tune-option", &given.further_tune_options, "OPTION",
-       "Any other of tune's, as in --tune-option=--tries=20; may be repeated"}};
+       "Any other option of tune, as in --tune-option=--tries=20; may be repeated"}};
 }
 
 void add_shape(std::vector<Option>& options, SideRequest& shape, const std::string& prefix,
@@ -284,32 +289,35 @@ Command job_command() {
        site_option(given->site),
        {"-A,--account", &given->account, "NAME", "The account to charge"},
        {"--time", [given](const std::string& text) { given->minutes = read_minutes(text); }, "TIME",
-        "Each job's limit; by default the bound of run --dry-run, and 10 minutes, or for a program "
-        "30 minutes"},
+        "Each job's time limit; by default the bound of run --dry-run plus 10 minutes, or 30 "
+        "minutes for a program"},
        {"--mpi", &given->mpi, "PLUGIN", "srun's --mpi plugin"},
-       {"--gpus-per-node", count_into(given->gpus_per_node), "N", "By default the site's, or 1"}});
+       {"--gpus-per-node", count_into(given->gpus_per_node), "N",
+        "GPUs on each node; by default the site file's, or 1"}});
   std::ranges::copy(program_options(*given), std::back_inserter(options));
   add_shape(options, given->both, "--", "");
   add_shape(options, given->cpu, "--cpu-", ", for a CPU job of its own");
   add_shape(options, given->gpu, "--gpu-", ", for a GPU job of its own");
   options.insert(
       options.end(),
-      {{"--separate", &given->separate, "", "A job for each side, and a comparison after them"},
+      {{"--separate", &given->separate, "",
+        "One CPU job and one GPU job, then a job that compares them"},
        {"--together", &given->together, "",
-        "Both sides on GPU nodes, although the site has CPU nodes"},
+        "Time CPU and GPU in one job on GPU nodes, even if the site has CPU nodes"},
        {"--shared", &given->shared, "", "Ask for part of a node, and by default one GPU"},
        {"--mps", &given->mps, "", "Start NVIDIA MPS, for ranks that share a GPU"},
        {"--no-require-gpu", &given->no_require_gpu, "", "Skip the variants that find no GPU"},
-       {"-o,--output", &given->output, "SCRIPT", "Where to write it; by default standard output"},
+       {"-o,--output", &given->output, "SCRIPT", "The script's file; by default standard output"},
        force_option(given->force),
-       {"--submit", &given->submit, "", "Submit it"},
+       {"--submit", &given->submit, "", "Submit the script with sbatch"},
        {"--print-site",
         &given->print_site,
         "",
         "Only print the site's shell lines, for a script of your own",
         false,
         {"cpu", "gpu"}},
-       {"--print-mpi", &given->print_mpi, "PROGRAM", "Only print yes or no: does it call MPI?"}});
+       {"--print-mpi", &given->print_mpi, "PROGRAM",
+        "Only print whether the program calls MPI: yes or no"}});
   return {.name = "job",
           .summary = "Write a Slurm job script for a case or your program, or submit it",
           .example =

@@ -73,24 +73,24 @@ Command replay_command() {
       if (number < 1) throw InputError("must be a whole number, from 1");
     };
   };
-  return {.name = "replay",
-          .summary = "Write cases with the shape of a pw.x job, or of a trace's costliest calls",
-          .example = "gpugap replay pw-gpu.out -o job.toml",
-          .options = {{"FILE", &given->file, "",
-                       "A pw.x log, or a results file with one or with a trace", true},
-                      {"-o,--output", &given->output, "CASE.toml",
-                       "The case file; by default standard output"},
-                      {"--set", &given->overrides, "KEY=VALUE",
-                       "Give or override a key; may be repeated"},
-                      {"--case", read_into(given->case_number), "N",
-                       "Only this one of a trace's cases, from 1"},
-                      {"--run", read_into(given->run_number), "N",
-                       "Which run of the file, from 1; by default the longest"},
-                      force_option(given->force)},
-          .run = [given](const Invocation&) {
-            replay_file(*given);
-            return exit_ok;
-          }};
+  return {
+      .name = "replay",
+      .summary = "Write benchmark cases from a pw.x job, or from a trace's most expensive calls",
+      .example = "gpugap replay pw-gpu.out -o job.toml",
+      .options = {{"FILE", &given->file, "", "A pw.x log, a trace or a profile", true},
+                  {"-o,--output", &given->output, "CASE.toml",
+                   "The case file; by default standard output"},
+                  {"--set", &given->overrides, "KEY=VALUE",
+                   "Set or override a key; may be repeated"},
+                  {"--case", read_into(given->case_number), "N",
+                   "Write only case N, counted from 1"},
+                  {"--run", read_into(given->run_number), "N",
+                   "Use run N of the file, counted from 1; by default the longest"},
+                  force_option(given->force)},
+      .run = [given](const Invocation&) {
+        replay_file(*given);
+        return exit_ok;
+      }};
 }
 
 }  // namespace gpugap

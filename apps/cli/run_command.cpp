@@ -83,15 +83,13 @@ void list_case(const RunOptions& options, const LaunchSize& size) {
                           counted(std::ssize(plan.requests), "run"), plan.spec->name));
   if (!table.rows.empty()) {
     out.blocks.emplace_back(std::move(table));
-    out.note("memory", ranks_are_open ? "Per rank. Where the launch sets the ranks, it is for the "
-                                        "fewest; --ranks and --gpus state the launch."
+    out.note("memory", ranks_are_open ? "Per rank, assuming the fewest ranks possible. Give your "
+                                        "job's size with --ranks and --gpus."
                                       : "Per rank.");
-    out.note(
-        "time",
-        fmt::format(
-            "At most {}, remedies included, if no pass, set-up or check takes "
-            "longer than max_seconds or than its work needs on slow hardware, which is up to {}.",
-            format_bound(most_s), format_seconds(step_s)));
+    out.note("time",
+             fmt::format("At most {}, remedies included. That allows each pass, set-up and check "
+                         "max_seconds, or what its work needs on slow hardware: up to {}.",
+                         format_bound(most_s), format_seconds(step_s)));
   }
   for (const std::string& reason : skipped) out.note("skipped", reason);
   print_result(to_text(out));
@@ -130,20 +128,24 @@ Command run_command(std::function<int(const RunOptions&)> in_driver) {
        {"--side",
         &asked.side,
         "",
-        "Run just the variants that need no GPU, or just those that do",
+        "Run only the CPU variants, or only the GPU variants",
         false,
         {"cpu", "gpu"}},
-       {"-o,--output", &asked.output, "FILE.h5", "The results file; by default CASE.h5, here"},
+       {"-o,--output", &asked.output, "FILE.h5",
+        "The results file; by default CASE.h5 in this directory"},
        {"--resume", &asked.resume, "", "Do only the runs that the results file lacks"},
        force_option(asked.force),
-       {"--require-gpu", &asked.require_gpu, "", "Fail, and not skip, if a GPU variant cannot run"},
+       {"--require-gpu", &asked.require_gpu, "",
+        "Fail if a GPU variant cannot run, instead of skipping it"},
        {"--no-require-gpu", &given->no_require_gpu, "", "Undo a job script's --require-gpu"},
        {"--dry-run", &asked.dry_run, "",
         "Check the case, and list its runs, memory and time, without MPI"},
-       {"--ranks", count_into(given->size.ranks), "N", "For --dry-run: the launch's ranks"},
-       {"--gpus", count_into(given->size.gpus, 0), "N", "For --dry-run: the launch's GPUs"}});
+       {"--ranks", count_into(given->size.ranks), "N",
+        "For --dry-run: the number of ranks to assume"},
+       {"--gpus", count_into(given->size.gpus, 0), "N",
+        "For --dry-run: the number of GPUs to assume"}});
   return {.name = "run",
-          .summary = "Time the variants of a case, alone or under mpirun or srun",
+          .summary = "Time a benchmark case on CPUs and GPUs, directly or under mpirun or srun",
           .example = "mpirun -n 16 gpugap run inputs/planewave_vdw.toml -o vdw.h5",
           .options = options,
           .run = run,

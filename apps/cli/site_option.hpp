@@ -9,7 +9,7 @@ namespace gpugap {
 
 inline Option site_option(std::string& site) {
   return {"--site", &site, "SITE",
-          "A site file, or an installed site's name; by default $GPUGAP_SITE"};
+          "A cluster's settings: a site file or an installed site's name; by default $GPUGAP_SITE"};
 }
 
 /// With the site's charges, and what the files lack.

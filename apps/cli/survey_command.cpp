@@ -49,33 +49,34 @@ void survey_paths(SurveyArguments arguments) {
 
 Command survey_command() {
   const auto given = std::make_shared<SurveyArguments>();
-  return {.name = "survey",
-          .summary = "Rank a folder's jobs by the GPU-hours that they wasted",
-          .example = "gpugap survey /scratch/project --sacct month.txt -o month.html",
-          .options = {{"PATH", &given->request.paths, "",
-                       "Folders or files of job logs, profiles and results", true},
-                      {"--sacct", &given->request.sacct, "FILE",
-                       "Slurm's accounting, from the command below; - is standard input"},
-                      site_option(given->site),
-                      {"--format",
-                       &given->format,
-                       "",
-                       "How to print it; by default as the name of -o says, or text",
-                       false,
-                       {"text", "json", "csv", "markdown", "html"}},
-                      full_option(given->full),
-                      {"-o,--output", &given->output, "FILE",
-                       "Write it there, and not to standard output"},
-                      force_option(given->force)},
-          .run =
-              [given](const Invocation&) {
-                survey_paths(*given);
-                return exit_ok;
-              },
-          .more_help =
-              [] {
-                return std::string("\nFor --sacct:\n  ") + survey::sacct_command + " > month.txt";
-              }};
+  return {
+      .name = "survey",
+      .summary = "Rank the jobs in a directory tree by wasted GPU-hours",
+      .example = "gpugap survey /scratch/project --sacct month.txt -o month.html",
+      .options = {{"PATH", &given->request.paths, "",
+                   "Job logs, profiles, results files, or directories to search for them", true},
+                  {"--sacct", &given->request.sacct, "FILE",
+                   "Slurm's accounting, from the command below; - is standard input"},
+                  site_option(given->site),
+                  {"--format",
+                   &given->format,
+                   "",
+                   "Output format; by default from the suffix of -o, or text",
+                   false,
+                   {"text", "json", "csv", "markdown", "html"}},
+                  full_option(given->full),
+                  {"-o,--output", &given->output, "FILE",
+                   "The output file; by default standard output"},
+                  force_option(given->force)},
+      .run =
+          [given](const Invocation&) {
+            survey_paths(*given);
+            return exit_ok;
+          },
+      .more_help =
+          [] {
+            return std::string("\nFor --sacct:\n  ") + survey::sacct_command + " > month.txt";
+          }};
 }
 
 }  // namespace gpugap

@@ -3,7 +3,7 @@
 from gpugap._program import Comparison, Diagnoses, ProgramError, compare, show
 from gpugap._results import FormatError, Results, load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Comparison",
     "Diagnoses",

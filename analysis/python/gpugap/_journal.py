@@ -1,4 +1,4 @@
-"""The journal beside a results file, and what the two lack: see docs/results-file.md."""
+"""The journal beside a results file, and what the two lack: see docs/results.md."""
 
 import os
 from pathlib import Path
@@ -56,5 +56,5 @@ def gaps_in(job: dict[str, Any], ids: set[str], label: str) -> list[str]:
     elif planned and not job.get("finished"):
         gaps.append(f"{label} may lack some remedies. {_CAUSE}")
     elif "tuned_job" in job and not job.get("finished"):
-        gaps.append(f"{label} lacks some tries; gpugap tune --resume does the rest.")
+        gaps.append(f"{label} lacks some trials; gpugap tune --resume does the rest.")
     return gaps

@@ -1,4 +1,4 @@
-"""The results file, as docs/results-file.md describes it."""
+"""The results file, as docs/results.md describes it."""
 
 import io
 import os
@@ -86,7 +86,7 @@ def load(path: str | os.PathLike[str]) -> Results:
                 if version == FORMAT_VERSION:
                     return _read(file, os.fspath(path), journal, damage)
         except (OSError, KeyError, TypeError, ValueError) as error:
-            raise FormatError(f"{path}: cut short or damaged: {error}") from error
+            raise FormatError(f"{path}: truncated or damaged: {error}") from error
     if version is None:
         raise FormatError(f"{path}: HDF5, but no gpugap results file: it has no format_version")
     raise FormatError(

@@ -1,4 +1,4 @@
-"""The checksum that follows a results file, as docs/results-file.md describes it."""
+"""The checksum that follows a results file, as docs/results.md describes it."""
 
 import os
 import zlib
