@@ -1,0 +1,3 @@
+repo:
+  namespace: gpugap
+  api: v2.0
