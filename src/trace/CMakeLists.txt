@@ -1,9 +1,18 @@
 gpugap_library(spool FOLDER spool ALL_SOURCES
   PUBLIC gpugap_results
   PRIVATE nlohmann_json::nlohmann_json)
-gpugap_library(sampler FOLDER sampler ALL_SOURCES
+# The readers of profiles use these too.
+set(sources activity code_owners flame_graph frameworks gpu_spans rank_profile schedule timeline)
+if(Elfutils_FOUND)
+  list(APPEND sources debug_info elf_file frame_rule library probed_thread process sampler scripts
+                      unwinder)
+else()
+  list(APPEND sources no_elfutils)
+endif()
+list(TRANSFORM sources APPEND .cpp)
+gpugap_library(sampler FOLDER sampler SOURCES ${sources}
   PUBLIC gpugap_spool
-  PRIVATE Elfutils::dw)
+  PRIVATE $<TARGET_NAME_IF_EXISTS:Elfutils::dw>)
 gpugap_library(supervisor FOLDER supervisor ALL_SOURCES
   PUBLIC gpugap_spool
   PRIVATE gpugap_process gpugap_sampler gpugap_sensors Threads::Threads)

@@ -271,6 +271,8 @@ class Sampler::State {
   std::int64_t blind_waits_ = 0;
 };
 
+bool can_unwind() { return true; }
+
 Sampler::Sampler(spool::Region& region, int program, int rank, int ranks, std::uint64_t start_ns)
     : state_(std::make_unique<State>(region, program, RankKey{rank, ranks}, start_ns)) {}
 

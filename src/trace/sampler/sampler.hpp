@@ -8,6 +8,9 @@
 
 namespace gpugap::sampler {
 
+/// False in a build without elfutils.
+bool can_unwind();
+
 /// Looks at the threads of a program, and of all that it starts, at random times.
 class Sampler {
  public:

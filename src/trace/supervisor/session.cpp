@@ -31,7 +31,7 @@ double clock_s() { return 1e-9 * static_cast<double>(spool::nanoseconds()); }
 spool::Settings settings_of(const Request& request) {
   const auto bit = [](bool on) { return static_cast<std::uint8_t>(on ? 1 : 0); };
   spool::Settings settings{.every_launch = bit(request.every_launch),
-                           .samples = bit(!request.no_samples),
+                           .samples = bit(!request.no_samples && sampler::can_unwind()),
                            .flops = bit(request.flops),
                            .bytes = bit(request.bytes)};
   if (request.kernels.empty()) return settings;
