@@ -25,10 +25,8 @@ inline constexpr RunFact<bool> table_is_partial{"table_is_partial", "",
 
 /// False if the log gives no version.
 inline bool is_before(const Run& run, std::int64_t major, std::int64_t minor) {
-  const auto parts = split(run.version, '.');
-  if (parts.size() < 2 || !leading_integer(parts[0])) return false;
-  return std::pair(*leading_integer(parts[0]), leading_integer(parts[1]).value_or(0)) <
-         std::pair(major, minor);
+  const auto own = major_minor(run.version);
+  return own && *own < MajorMinor(major, minor);
 }
 
 }  // namespace gpugap::abacus

@@ -50,9 +50,8 @@ inline bool has_flag(const Run& run, std::string_view flag) {
 
 /// A release that is not known counts as a recent one.
 inline bool is_at_least(const Run& run, std::int64_t major, std::int64_t minor) {
-  const Count own = leading_integer(run.version);
-  const std::string after = run.version.substr(run.version.find('.') + 1);
-  return !own || std::pair(*own, leading_integer(after).value_or(0)) >= std::pair(major, minor);
+  const auto own = major_minor(run.version);
+  return !own || *own >= MajorMinor(major, minor);
 }
 
 inline bool is_built_with_gpu_grid(const Run& run) {

@@ -48,10 +48,6 @@ constexpr auto fix_ports = std::to_array<Port>({
      "press/berendsen rigid/small rigid/nve/small rigid/nvt/small rigid/npt/small rigid/nph/small"},
 });
 
-bool is_among(std::string_view style, std::string_view styles) {
-  return std::ranges::count(split(styles, ' '), style) > 0;
-}
-
 template <class Ports>
 std::optional<KokkosForm> form_in(const Ports& ports, std::string_view style, int date) {
   const auto port =

@@ -1,7 +1,6 @@
 #include "findings/diagnose.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "compare/attribution.hpp"
@@ -74,19 +73,12 @@ void name_gains(const Subject& subject, const Run& run, const Run& baseline,
     if (names.size() < most_named && *row.lost_s < *gains[0].lost_s / 10)
       names.push_back(fmt::format("{} ({})", row.name, format_seconds(-*row.lost_s)));
   }
-  // A gain in "other" alone may be only noise, or the overhead of a case's timers.
-  const auto timers_s = [](const Run& each) {
-    return std::abs(*each.wall_s - each.breakdown_s.value_or(*each.wall_s));
-  };
-  const bool is_only_other = gap_s > 0 && names.size() == 1 && gains[0].is_remainder;
-  const double noise_s =
-      is_only_other ? noise_between(baseline, run) + timers_s(run) + timers_s(baseline) : 0;
   for (Candidate& each : candidates) {
     Finding& finding = each.finding;
     // What a trial saved need not be a loss against the baseline.
     if (!finding.lost_s || each.was_tried) continue;
     finding.lost_s = std::clamp(most_s, 0.0, *finding.lost_s);
-    if (finding.lost_s > clearly * std::max(gap_s, 0.0) + noise_s && !names.empty()) {
+    if (finding.lost_s > clearly * std::max(gap_s, 0.0) && !names.empty()) {
       finding.evidence += fmt::format(
           " {} gains in {}.",
           gap_s > 0 ? "That loss exceeds the gap, since the run" : "The run makes up for it by its",

@@ -23,18 +23,14 @@ struct Traffic {
   bool is_all_sizes = false;
 };
 
-bool is_one_of(std::string_view name, std::string_view list) {
-  return std::ranges::count(split(list, ' '), name) > 0;
-}
-
 bool is_nccl(const Routine& call) { return call.name.starts_with("nccl"); }
 
 /// Empty if the workload has none like it.
 std::string operation_of(const Routine& call) {
   const std::string name = lower_case(call.name.substr(std::min<std::size_t>(4, call.name.size())));
-  if (is_one_of(name, "allreduce iallreduce")) return "allreduce";
-  if (is_one_of(name, "allgather allgatherv iallgather iallgatherv")) return "allgather";
-  if (is_one_of(name, "alltoall alltoallv ialltoall ialltoallv")) return "alltoall";
+  if (is_among(name, "allreduce iallreduce")) return "allreduce";
+  if (is_among(name, "allgather allgatherv iallgather iallgatherv")) return "allgather";
+  if (is_among(name, "alltoall alltoallv ialltoall ialltoallv")) return "alltoall";
   const bool sends = name.ends_with("send") || contains(name, "sendrecv");
   return sends && (is_nccl(call) || call.name.starts_with("MPI_")) ? "halo" : "";
 }
@@ -42,7 +38,7 @@ std::string operation_of(const Routine& call) {
 bool completes_others(const Routine& call) {
   const std::string name = lower_case(call.name);
   return name.starts_with("mpi_wait") || name.starts_with("mpi_test") || name.ends_with("probe") ||
-         is_one_of(name, "mpi_recv mpi_irecv mpi_mrecv mpi_imrecv ncclrecv ncclgroupend");
+         is_among(name, "mpi_recv mpi_irecv mpi_mrecv mpi_imrecv ncclrecv ncclgroupend");
 }
 
 bool completes_itself(const Routine& row, const Routine& call) {

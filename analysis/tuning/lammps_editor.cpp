@@ -20,10 +20,6 @@ using namespace tune;
 constexpr std::string_view triple_quote = R"(""")";
 constexpr std::size_t none = std::string::npos;
 
-bool is_among(const std::string& word, std::string_view list) {
-  return has_flag(words_in(list), {word});
-}
-
 struct Command {
   std::string typed;   ///< With the lines that continue it, or that its triple quotes span.
   std::string joined;  ///< As LAMMPS parses it.

@@ -11,7 +11,7 @@ namespace gpugap {
 inline constexpr std::int64_t format_version = 1;
 inline constexpr std::size_t max_results_bytes = std::size_t{4} << 30U;
 
-/// What a results file holds. docs/results-file.md describes the layout.
+/// What a results file holds. docs/results.md describes the layout.
 struct Results {
   Parameters job;  ///< The command, the case, the Slurm job.
   Runs runs;

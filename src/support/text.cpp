@@ -61,6 +61,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, ' '), word) > 0;
+}
+
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   std::string replaced;
   std::size_t done = 0;
@@ -86,6 +90,13 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::optional<std::int64_t> leading_integer(std::string_view text) {
   return parse_integer(text.substr(0, text.find_first_not_of("0123456789")));
+}
+
+std::optional<MajorMinor> major_minor(std::string_view version) {
+  const auto major = leading_integer(version);
+  if (!major) return std::nullopt;
+  const auto parts = split(version, '.');
+  return MajorMinor(*major, parts.size() > 1 ? leading_integer(parts[1]).value_or(0) : 0);
 }
 
 std::string suggest(std::string_view wrong, const std::vector<std::string>& valid) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gpugap {
@@ -19,11 +20,18 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// `list` has a blank between its words.
+bool is_among(std::string_view word, std::string_view list);
+
 /// The whole of `text` as a number, whatever the locale.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 /// The digits that `text` begins with, as in a version.
 std::optional<std::int64_t> leading_integer(std::string_view text);
+
+using MajorMinor = std::pair<std::int64_t, std::int64_t>;
+/// Of a version such as "6.10.2". A missing minor number is 0.
+std::optional<MajorMinor> major_minor(std::string_view version);
 
 /// "did you mean 'grid'?" where one name is close, and else the list of all.
 std::string suggest(std::string_view wrong, const std::vector<std::string>& valid);

@@ -13,11 +13,9 @@
 namespace gpugap::tune {
 namespace {
 
-bool is_in(std::string_view list, const std::string& word) {
-  return has_flag(words_in(list), {word});
-}
-
-constexpr const char* launchers = "srun mpirun mpiexec orterun mpiexec.hydra mpirun.openmpi";
+constexpr const char* launchers =
+    "srun mpirun mpiexec orterun mpiexec.hydra mpirun.openmpi mpiexec.openmpi mpirun.mpich "
+    "mpiexec.mpich";
 constexpr const char* other_launchers = "aprun jsrun ibrun torchrun";
 constexpr const char* srun_layout =
     "-n --ntasks -c --cpus-per-task --ntasks-per-node --tasks-per-node --ntasks-per-socket "
@@ -74,9 +72,9 @@ Launch::Launch(const Names& command) {
   if (command.size() > 1 && *word == "env" && is_assignment(word[1])) ++word;
   for (; word != command.end() && is_assignment(*word); ++word)
     variables[word->substr(0, word->find('='))] = word->substr(word->find('=') + 1);
-  if (word != command.end() && is_in(other_launchers, file_name(*word)))
+  if (word != command.end() && is_among(file_name(*word), other_launchers))
     throw InputError(*word + ": tune can start its trials only with srun or mpirun");
-  if (word != command.end() && is_in(launchers, file_name(*word))) {
+  if (word != command.end() && is_among(file_name(*word), launchers)) {
     const auto head = word;
     launcher = {*head};
     word = read_options(head + 1, command.end());
@@ -97,15 +95,15 @@ Names::const_iterator Launch::read_options(Names::const_iterator word, Names::co
     } else if (contains(*word, "=")) {
       given.value = word->substr(given.name.size() + 1);
     }
-    int owed = is_in(two_values, given.name) ? 2 : 0;
-    if (given.value.empty() && is_in(named_values, given.name)) owed = 1;
+    int owed = is_among(given.name, two_values) ? 2 : 0;
+    if (given.value.empty() && is_among(given.name, named_values)) owed = 1;
     for (++word; word != end && given.value.empty() && !word->starts_with('-') &&
                  (owed > 0 || !find_program(*word));
          ++word) {
       given.words.push_back(*word);
       if (--owed <= 0) given.value = *word;
     }
-    if (is_in(redirections, given.name)) {
+    if (is_among(given.name, redirections)) {
       throw InputError(fmt::format(
           "{} {}: leave that out, since tune chooses each trial's directory, input and output",
           launcher[0], given.name));
@@ -165,7 +163,7 @@ Names Launch::launcher_for(const Placement& wanted, const Allocation& allocation
   words.insert(words.end(), layout.begin(), layout.end());
   const bool shares_gpus = wanted.ranks > wanted.nodes * allocation.gpus_per_node;
   for (const Option& each : options_) {
-    if (is_in(by_srun ? srun_layout : mpirun_layout, each.name) ||
+    if (is_among(each.name, by_srun ? srun_layout : mpirun_layout) ||
         (each.name == "--gpus-per-task" && shares_gpus) ||
         std::ranges::any_of(each.words,
                             [](auto& word) { return contains(word, "OMP_NUM_THREADS"); }))

@@ -13,25 +13,25 @@ needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="i
 POOL = {
     "threads": r"1[6-9]\d\d of 2000 allocations reused a block",
     "waits": "4 of 6 allocations reused a block",
-    "mistakes": "1 of 4 allocations reused a block; passed on: 1 made by other calls",
+    "mistakes": "1 of 4 allocations reused a block; passed through: 1 created by untracked calls",
     "flags": "1 of 3 allocations reused a block",
-    "unseen": "0 of 2 allocations reused a block; passed on: 1 made by other calls",
+    "unseen": "0 of 2 allocations reused a block; passed through: 1 created by untracked calls",
     "looked_up": "2 of 3 allocations reused a block",
-    "shortage": "1 of 3 allocations reused a block; passed on: 1 over the bound",
+    "shortage": "1 of 3 allocations reused a block; passed through: 1 over the cache limit",
     "pages": "1 of 3 allocations reused a block",
-    "at_exit": "1 of 3 allocations reused a block; passed on: 1 over the bound",
+    "at_exit": "1 of 3 allocations reused a block; passed through: 1 over the cache limit",
     "fork": "1 of 2 allocations reused a block",
-    "neighbour": "0 of 2 allocations reused a block; passed on: 1 over the bound",
-    "bound": "2 of 6 allocations reused a block; passed on: 2 over the bound",
-    "ipc": "0 of 1 allocation reused a block; passed on: 1 for IPC or RDMA",
+    "neighbour": "0 of 2 allocations reused a block; passed through: 1 over the cache limit",
+    "bound": "2 of 6 allocations reused a block; passed through: 2 over the cache limit",
+    "ipc": "0 of 1 allocation reused a block; passed through: 1 for IPC or RDMA",
     "endings": "7 of 12 allocations reused a block",
     "contexts": "4 of 6 allocations reused a block",
-    "capture": "2 of 3 allocations reused a block; passed on: 4 during graph capture",
+    "capture": "2 of 3 allocations reused a block; passed through: 4 during graph capture",
 }
 COPIES = {
-    "odd_copies": r"1\d copies went through pinned buffers; passed on: 1 of managed or other "
-    r"memory, 1?\d before buffers would pay",
-    "copy_order": "5 copies went through pinned buffers; passed on: 3 before buffers would pay",
+    "odd_copies": r"1\d copies went through pinned buffers; passed through: 1 of managed or other "
+    r"memory, 1?\d before pinning would pay off",
+    "copy_order": "5 copies went through pinned buffers; passed through: 3 before pinning would pay off",
 }
 
 

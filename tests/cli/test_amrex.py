@@ -53,7 +53,7 @@ def test_rows_are_the_main_tables_exclusive_means():
 def test_each_banner_counts_the_gpus(banner, gpus, vendor):
     run = run_of(("CUDA initialized with 4 devices.", banner))
     assert (run["gpus"], run["details"]["gpu_vendor"]) == (gpus, vendor)
-    assert said(run["remarks"], "which take turns") == (gpus in (1, 2))
+    assert said(run["remarks"], "which time-slice") == (gpus in (1, 2))
 
 
 def test_amr_winds_banner_may_come_before_or_after_amrexs():

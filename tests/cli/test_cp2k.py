@@ -183,7 +183,7 @@ def test_a_grid_that_is_slower_on_the_gpu_goes_back_to_the_host(tmp_path):
     cpu, gpu = LOGS["grid-cpu"], LOGS["grid-gpu"]
     (finding,) = compare_texts(tmp_path, cpu, gpu)[0]["findings"]
     assert (finding["id"], finding["lost_s"]) == ("slow_kernel", pytest.approx(54.6))
-    assert said([finding["evidence"]], "fp64", "take turns")
+    assert said([finding["evidence"]], "fp64", "time-slice")
     assert finding["remedy"]["settings"] == {"GLOBAL/GRID/BACKEND": "CPU"}
 
     (verdict,) = compare_texts(tmp_path, cpu, gpu.replace("2024.3", "2023.1"))

@@ -192,7 +192,7 @@ def test_copies_on_a_host_driver(scenario):
 def test_on_one_core_copies_are_left_to_the_driver():
     command = ["taskset", "-c", min(os.sched_getaffinity(0)), program("driver"), "copy_order"]
     said = account_of("copies", *command, env=HOST_DRIVER)
-    assert said == "0 copies went through pinned buffers; passed on: 8 on one core"
+    assert said == "0 copies went through pinned buffers; passed through: 8 limited to one core"
 
 
 def test_only_the_fixes_that_are_named_are_on():

@@ -51,7 +51,7 @@ def test_an_exact_fix_that_changes_the_answer_is_rejected(folder):
     assert tried["status"] == "failed"
     remedy = written["findings"][0]["remedy"]
     assert remedy["basis"] == "estimated"
-    assert "Create each plan once and reuse it. A try with the plans fix was not" in remedy["text"]
+    assert "Create each plan once and reuse it. A trial with the plans fix was" in remedy["text"]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,6 @@ def test_a_fix_that_alters_the_answer_is_shown_apart():
     assert tried["details"]["answer_change"] == pytest.approx(abs(after / before - 1))
     remedy = written["findings"][0]["remedy"]
     assert (remedy["basis"], remedy["alters_answer"]) == ("measured", True)
-    apart, exact = gpugap("show", file).stdout.split("Apart,")[1].split("For your job script")
+    apart, exact = gpugap("show", file).stdout.split("Not kept,")[1].split("For your job script")
     assert "gpugap fix tensor_cores --" in apart
     assert "gpugap fix" not in exact

@@ -159,7 +159,7 @@ def test_a_file_against_itself_is_a_tie_with_distinct_ids():
     [
         (["compair"], "did you mean 'compare'"),
         (["show", "absent.out"], "absent.out: cannot read it: No such file"),
-        (["show", "."], ".: is a folder"),
+        (["show", "."], ".: is a directory"),
         (["show", CPU_TABLE, "--format", "yaml"], "--format"),
         (["compare", CPU_TABLE, "--fail-over", "nan"], "above 0"),
     ],

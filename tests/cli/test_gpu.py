@@ -66,7 +66,7 @@ def test_a_tuned_layer_gets_no_finding(job):
 def test_the_legacy_calls_refuse_a_tensor_past_2_31(job):
     text = (INPUTS / "conv_few_channels.toml").read_text()
     runs = job.run(text, "--only", "gpu_fp16", "--set", "api=legacy", status=1)
-    assert "past 2^31 elements" in runs["gpu_fp16"]["reason"]
+    assert "2^31 elements or more" in runs["gpu_fp16"]["reason"]
 
 
 def shipped(job, name, *options):

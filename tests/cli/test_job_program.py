@@ -186,7 +186,7 @@ def test_a_case_may_still_follow_the_dashes(folder):
         ("-- srun -n 4 ./mpi", "srun: leave out the launcher"),
         ("--cpu-command '/opt/mpiexec.hydra ./mpi' -- ./mpi", "leave out the launcher"),
         ("--nodes 2 -- ./serial", "does not itself call MPI, so it cannot use 2 nodes"),
-        ("-- ./absent input", "./absent: is no executable file"),
+        ("-- ./absent input", "./absent: is not an executable file"),
         ("-- A=1 ./mpi", "export the variable"),
         ("-- --submit ./mpi", "options go before --"),
         ("./mpi input", "then --, then the program"),

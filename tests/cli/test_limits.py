@@ -23,7 +23,7 @@ def capped(*words, status):
         ),
         (
             FFT + "grid = [2147483647, 2147483647, 2147483647]\nbatch = 2147483647",
-            "past the limit of 2^56",
+            "exceed the limit of 2^56",
         ),
         (FFT + "grid = [8]\n#" + "x" * 2**20, "larger than the limit of 1.00 MiB"),
         (FFT + "grid = " + "[" * 100_000, "not valid TOML"),

@@ -90,12 +90,12 @@ ENDLESS = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SEL
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("DROP TABLE StringIds", "no export of Nsight Systems"),
-        (f"DROP TABLE StringIds; CREATE VIEW StringIds AS {ENDLESS} FROM n", "no export"),
+        ("DROP TABLE StringIds", "not an Nsight Systems export"),
+        (f"DROP TABLE StringIds; CREATE VIEW StringIds AS {ENDLESS} FROM n", "has no StringIds"),
         ("CREATE TABLE StringTable (x)", "nvprof -i"),
         ("UPDATE META_DATA_EXPORT SET value = '4.0.0' WHERE name LIKE '%SCHEMA_VERSION'", "4.0.0"),
         (f"ALTER TABLE {KERNELS} RENAME deviceId TO gpu", f"{KERNELS} has no column deviceId"),
-        (f"UPDATE {CALLS} SET end = 9e18", "which cannot be"),
+        (f"UPDATE {CALLS} SET end = 9e18", "which is impossible"),
     ],
 )
 def test_a_foreign_file_or_schema_is_refused_with_the_cause(tmp_path, script, cause):

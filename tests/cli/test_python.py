@@ -113,7 +113,7 @@ def test_files_that_are_no_results(tmp_path):
         gpugap.load(GPU_TABLE)
     path = tmp_path / "bad.h5"
     path.write_bytes(PLANEWAVE.read_bytes()[:20_000])
-    with pytest.raises(gpugap.FormatError, match=r"bad\.h5: cut short"):
+    with pytest.raises(gpugap.FormatError, match=r"bad\.h5: truncated"):
         gpugap.load(path)
     for attributes, message in ({}, "no format_version"), ({"format_version": 2}, "version 2"):
         with h5py.File(path, "w") as file:
@@ -132,7 +132,7 @@ def test_damage_is_refused_and_an_edit_is_read(tmp_path):
         with pytest.raises(gpugap.FormatError, match=r"log\.h5: .*checksum"):
             gpugap.load(path)
         said = helpers.gpugap("show", path, status=2).stderr
-        assert "log.h5: is cut short or damaged: its checksum" in said
+        assert "log.h5: is truncated or damaged: its checksum" in said
 
     path.write_bytes(whole)
     with h5py.File(path, "r+") as file:

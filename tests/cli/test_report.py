@@ -215,7 +215,7 @@ def test_the_heat_map_points_at_one_slow_rank(report, tmp_path, copies):
         replace(run["ranks"], "host", [f"node{rank // 4}" for rank in range(ranks)])
         run["by_rank/wall_s"][slow, list(run["routines/name"].asstr()).index("mix_rho")] = 0.9
     page = report(tmp_path / "slow.h5")
-    darkest = page.locator(".heat-map g:has(.heat5)", has_not_text="all but waiting")
+    darkest = page.locator(".heat-map g:has(.heat5)", has_not_text="busy time")
     assert darkest.locator(".name").all_text_contents() == ["mix_rho"]
     tips = darkest.locator(".heat5").all_text_contents()
     assert tips == [f"rank {slow} on node{slow // 4}: 900 ms"]
@@ -254,7 +254,7 @@ def test_the_answer_opens_the_page_and_links_to_the_catalogue(report):
     assert page.locator(".answer").bounding_box()["y"] < page.locator(".cards").bounding_box()["y"]
     entry = page.inner_text(page.get_attribute(".answer a", "href"))
     assert "sync_bound" in entry
-    assert "drains the queue" in entry
+    assert "drains the GPU" in entry
     assert "gpu_idle_s" not in page.text_content("#detail")
     assert_well_drawn(page)
 

@@ -115,9 +115,9 @@ def test_other_files_are_refused_by_name(tmp_path):
     assert "edited.h5: has format version 2" in refusal(
         lambda f: f.attrs.modify("format_version", 2)
     )
-    assert "no gpugap results file" in refusal(lambda file: file.attrs.pop("format_version"))
+    assert "not a gpugap results file" in refusal(lambda file: file.attrs.pop("format_version"))
     assert "declares more values than the file holds" in refusal(inflate)
-    assert "cut short" in gpugap("show", "-", stdin=VDW.read_bytes()[:9000], status=2).stderr
+    assert "truncated" in gpugap("show", "-", stdin=VDW.read_bytes()[:9000], status=2).stderr
 
 
 def test_what_a_later_release_adds_is_passed_over_with_a_note(tmp_path):

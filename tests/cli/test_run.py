@@ -75,7 +75,7 @@ def test_without_a_gpu_the_variant_is_skipped_unless_one_is_required(job, monkey
         (FFT, "nan", "wrong result"),
         (FFT, "conjugate", "from a direct DFT"),
         (PLANEWAVE, "conjugate", "from a direct sum"),
-        (PLANEWAVE, "biased_sum", "and that of cpu is"),
+        (PLANEWAVE, "biased_sum", "but cpu computed"),
     ],
 )
 def test_a_corrupted_result_is_caught_and_never_compared(job, case, fault, reason):

@@ -150,5 +150,5 @@ def test_the_headline_says_when_fewer_iterations_turn_the_verdict_round(save):
     text = " ".join(gpugap("compare", *save(job(50, 20), job(40, 8))).stdout.split())
     assert (
         "1.25x faster" in text
-        and "8 iterations against 20, and for each it is 2.00x slower" in text
+        and "8 iterations against 20, and per iteration it is 2.00x slower" in text
     )

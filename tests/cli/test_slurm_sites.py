@@ -85,7 +85,7 @@ def test_a_study_whose_gpu_job_fails_names_it_and_fails(slurm):
     *_, gpu, verdict = jobs_in(slurm.call(GPUGAP, "job", *words).stdout)
     log = slurm.finish(verdict, status=1)
     assert re.match(rf"gpugap: job {gpu} \(case-\d+-gpu-n1.h5\) left no results", log)
-    assert "no verdict on the study" in log.splitlines()[-1]
+    assert "verdict on the study is incomplete" in log.splitlines()[-1]
 
 
 def test_a_verdict_fails_if_a_variant_or_a_task_of_an_array_did(slurm):

@@ -1,4 +1,4 @@
-"""What docs/developing.md promises of the analysis."""
+"""What CONTRIBUTING.md promises of the analysis."""
 
 import re
 

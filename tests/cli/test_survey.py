@@ -133,7 +133,7 @@ def test_what_cannot_be_read_is_listed_with_its_cause(tmp_path):
     result = survey(tmp_path)
     assert [*by_file(result)] == ["good.gz"]
     reasons = {Path(each["file"]).name: each["reason"] for each in result["skipped"]}
-    causes = {"WAVECAR": "not text", "cut.h5": "cut short", "comma.log": "comma", "pipe": "plain"}
+    causes = {"WAVECAR": "not text", "cut.h5": "truncated", "comma.log": "comma", "pipe": "plain"}
     causes |= {"charges.h5": "limit of 64", "empty": "no timings", "dangling": "No such file"}
     causes |= {"tutorial.md": "documentation"}
     assert reasons.keys() == causes.keys()

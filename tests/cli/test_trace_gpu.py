@@ -67,7 +67,7 @@ def test_counters_give_known_operations_and_bytes(tmp_path):
     assert stream["sectors_over_needed"] == pytest.approx(1, rel=0.05)
     assert stream["needed_bytes_per_launch"] == pytest.approx(12 * 2**28, rel=0.05)
     assert 0.5 < stream["roofline_share"] < 1
-    assert "of the roof" in gpugap("show", trace.file).stdout
+    assert "of roofline" in gpugap("show", trace.file).stdout
 
     options = ["--metrics", "flops", "--kernels", "^sec"]
     chosen = Trace(tmp_path, *command, options=options, name="chosen")

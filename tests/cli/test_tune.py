@@ -78,7 +78,7 @@ def test_a_cold_first_run_makes_no_try_a_gain(folder):
         f'mkdir {warm} 2>/dev/null && exec sleep 1.1; [ "$WAY" = a ] || exec sleep 1; sleep 0.2',
     )
     said = call(folder, "--try=WAY=a,b", *ALONE, "./app").stderr
-    assert "try 1, WAY b" in said and "kept" not in said
+    assert "trial 1, WAY b" in said and "kept" not in said
 
 
 def test_an_answer_is_checked_by_a_pattern_or_said_to_be_unchecked(folder):
@@ -86,9 +86,9 @@ def test_an_answer_is_checked_by_a_pattern_or_said_to_be_unchecked(folder):
     words = ["--force", "--try=E=1.0D+02,100.00001,100.01,NaN", *ALONE, "./app"]
     runs = tune(folder, "--check", r"E = (\S+)", *words)
     assert [run["verified"] for run in runs] == [True, True, False, False]
-    assert "is 100.01, and 1.0D+02 as written (tolerance 0.0001)" in runs[2]["reason"]
+    assert "is 100.01, but was 1.0D+02 as written (tolerance 0.0001)" in runs[2]["reason"]
     text = call(folder, *words).stdout
-    assert "The answer is unchecked" in text and "Two runs as written differ" in text
+    assert "The result is unchecked" in text and "Two runs as written differ" in text
     assert {run["verified"] for run in show(folder / "tune.h5")} == {None}
     assert "in a second run" in call(folder, "--check", r"pid (\d+)", *words, status=2).stderr
     assert "matches nothing" in call(folder, "--check", "(none)", *words, status=2).stderr
@@ -114,7 +114,7 @@ def test_every_run_has_a_fresh_copy_and_none_writes_through_a_link(folder):
     call(folder, "--dry-run", *words)
     before = contents(folder.parent)
     done = call(folder, *words)
-    assert "not protected: ../elsewhere/c." in done.stderr
+    assert "unprotected paths: ../elsewhere/c." in done.stderr
     assert [run["verified"] for run in show(folder / "tune.h5")] == [True, True]
     assert contents(folder.parent) == before
     assert not list(folder.glob(".*"))
@@ -203,11 +203,16 @@ def test_mps_is_started_and_stopped_only_for_the_tries_that_have_it(folder):
             "mpiexec -genv A true -ppn 2 true",
             "OMP_NUM_THREADS=8 mpiexec -np 2 -ppn 1 -bind-to core:8 -genv A true true",
         ),
+        (
+            "mpirun.mpich -np 4 true",
+            "OMP_NUM_THREADS=8 mpirun.mpich -np 2 -ppn 1 -bind-to core:8 true",
+        ),
     ],
 )
 def test_a_launcher_keeps_its_other_options(folder, written, tried):
     script(folder.parent / "bin" / "mpirun", "echo 'mpirun (Open MPI) 4.1.4'")
-    script(folder.parent / "bin" / "mpiexec", "echo 'HYDRA build details:'")
+    for hydra in "mpiexec", "mpirun.mpich":
+        script(folder.parent / "bin" / hydra, "echo 'HYDRA build details:'")
     text = call(folder, "--dry-run", "--ranks=2", "--", *written.split(), **in_slurm(2, 8)).stdout
     assert f"\n  {tried}\n" in text
     assert not list(folder.iterdir())

@@ -186,9 +186,7 @@ def test_a_lammps_fix_gets_a_copy_of_a_file_outside_and_the_rest_is_named(folder
     (folder.parent / "qeq").write_text("1 2 3")
     text = "fix 1 all qeq/point 1 10 1e-6 200 ../qeq\nshell python3 plot.py /data/plots\n"
     assert (edited(folder, text, "lmp", "-in", "in") / "gpugap-1-qeq").read_text() == "1 2 3"
-    assert (
-        "not protected: /data/plots." in call(folder, "--dry-run", "--", "lmp", "-in", "in").stdout
-    )
+    assert "paths: /data/plots." in call(folder, "--dry-run", "--", "lmp", "-in", "in").stdout
 
 
 @needs_lmp
@@ -236,7 +234,7 @@ def test_vasp_gets_its_settings_in_a_copy_of_the_incar(folder):
     call(folder, "--dry-run", *words, **in_slurm(1, 4))
     before = contents(folder)
     text = call(folder, *words, **in_slurm(1, 4)).stdout
-    assert "3.00x as fast" in text and "untried on the real VASP" in text
+    assert "3.00x as fast" in text and "untested with the real VASP" in text
     assert text.endswith("  # In the input: NCORE = 2\n  srun -n4 vasp_std\n")
     assert contents(folder) == before
     refused = call(folder, "--force", "--in-place", *words, status=2, **in_slurm(1, 4))

@@ -101,3 +101,9 @@ def test_remarks_on_kpar_and_ncore(layout, advised):
 def test_a_build_by_intel_or_gnu_compilers_hides_no_openacc():
     assert read(CPU)[0]["gpus"] is None
     assert read(CPU.replace("LinuxNV", "LinuxIFC"))[0]["gpus"] == 0
+
+
+@pytest.mark.parametrize(("version", "gpus"), [("6.4.2", 0), ("6.5.1", None), ("6.10.0", None)])
+def test_versions_are_compared_as_numbers(version, gpus):
+    text = edited(CPU, ("6.4.3", version), ("LinuxNV", "LinuxIFC"))
+    assert read(text)[0]["gpus"] == gpus

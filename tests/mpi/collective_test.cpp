@@ -35,8 +35,8 @@ TEST_P(Collective, BlocksOfAnySizeArriveByEachWay) {
     return Index{(from + 2 * to + turn) % 3} * (1 + 500 * turn);
   };
   for (const char* way : {"alltoall", "shared"}) {
-    const auto transport =
-        open_transport(way_of({{"exchange", way}}, device()), {device(), ranks(), profile()});
+    const auto transport = open_transport(transport_kind({{"exchange", way}}, device()),
+                                          {device(), ranks(), profile()});
     for (const int turn : {0, 2, 1}) {
       Pattern pattern{Operation::alltoallv, sizeof(double)};
       std::vector<double> sent;
@@ -64,7 +64,7 @@ TEST_P(Collective, BlocksOfAnySizeArriveByEachWay) {
 }
 
 TEST_P(Collective, RefusesAnExchangePastTheCountsOfMpi) {
-  const auto transport = open_transport(Way::mpi, {device(), ranks(), profile()});
+  const auto transport = open_transport(TransportKind::mpi, {device(), ranks(), profile()});
   EXPECT_NO_THROW(transport->prepare({Operation::alltoallv, 8, {1 << 30, (1 << 30) - 1}, {0, 0}}));
   EXPECT_THROW(transport->prepare({Operation::alltoallv, 8, {0, 0}, {1 << 30, 1 << 30}}),
                UnavailableError);

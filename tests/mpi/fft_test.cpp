@@ -105,7 +105,7 @@ TEST_P(Fft, EitherWayOfStoringGivesTheSameSpectrum) {
   for (const bool past_cache : {true, false}) {
     transform.allocate();
     transform.fill_work(0xff);
-    EXPECT_TRUE(transform.store_past_cache(past_cache));
+    EXPECT_TRUE(transform.use_streaming_stores(past_cache));
     const std::byte* spectrum = transform.forward(signal.get());
     spectra.emplace_back(spectrum, spectrum + layout.spectrum.size() * sizeof(Complex));
     transform.release();

@@ -99,11 +99,11 @@ TEST(Team, ARankThatWaitsOutsideMpiHearsOfAFailure) {
   for (int culprit = 0; culprit < all.size(); ++culprit) {
     const auto failure = team->attempt([&] {
       const Communicator pair = all.split(all.rank() / 2);
-      for (int polls = 0; polls < 100 * all.rank(); ++polls) pair.heed_failure();
+      for (int polls = 0; polls < 100 * all.rank(); ++polls) pair.poll_for_failure();
       EXPECT_EQ(pair.sum(1.0), pair.size()) << "heeding must leave the ranks in step";
       all.wait();
       if (all.rank() == culprit) throw std::runtime_error("planted");
-      while (all.rank() % 2 == 0) all.heed_failure();
+      while (all.rank() % 2 == 0) all.poll_for_failure();
     });
     EXPECT_EQ(failure.value_or(Failure{}).rank, culprit);
     EXPECT_EQ(all.sum(1.0), all.size());

@@ -64,7 +64,7 @@ TEST(Cases, RefusalsNameTheLineAndTheCure) {
       {fft("presicion = 'fp32'"),
        "c.toml:4: fft has no key 'presicion'; did you mean 'precision'?"},
       {fft("plan = 'everycall'"),
-       "c.toml:4: 'everycall' is no value of plan; did you mean 'every_call'?"},
+       "c.toml:4: 'everycall' is not a valid value of plan; did you mean 'every_call'?"},
       {fft("batch = 0"), "c.toml:4: batch must be an integer from 1 to 2147483647, not 0"},
       {fft("batch = 1.5"), "c.toml:4: batch must be an integer"},
       {fft("max_seconds = nan"), "c.toml:4: max_seconds must be a number"},
@@ -90,7 +90,7 @@ TEST(Cases, RefusalsNameTheLineAndTheCure) {
       {planewave + "bands = 2\nsmooth_grid = [12, 14, 12]",
        "c.toml:5: smooth_grid may not be larger"},
       {planewave + "bands = 2\non_host = ['v_of_ro']",
-       "c.toml:5: 'v_of_ro' is no value of on_host; did you mean 'v_of_rho'?"}};
+       "c.toml:5: 'v_of_ro' is not a valid value of on_host; did you mean 'v_of_rho'?"}};
   for (const auto& [text, start] : expected)
     EXPECT_EQ(refusal(text).substr(0, start.size()), start);
   EXPECT_EQ(refusal(fft(""), {"btach=2"}),

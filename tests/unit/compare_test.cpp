@@ -142,7 +142,7 @@ TEST(Compare, SaysWhenASecondLaunchOfOneCaseDiffers) {
   gpugap::Run second = taking("cpu", Device::cpu, 2);
   const auto warns = [&](const gpugap::Run& candidate) {
     return std::ranges::any_of(compare(first, candidate).warnings, [](const std::string& text) {
-      return text.starts_with("The two are one case");
+      return text.starts_with("Both are the same case");
     });
   };
   EXPECT_FALSE(warns(second));

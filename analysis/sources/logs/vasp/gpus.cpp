@@ -21,15 +21,16 @@ bool may_hide_gpus(const Run& run, std::string_view platform) {
   constexpr std::int64_t most_cuda_ranks = 64;
   const Parameters& values = run.parameters;
   if (values.get(input::ncore) > 1) return false;
+  const auto version = major_minor(run.version);
   // OpenACC needs NVIDIA's compiler, and a GPU for each rank.
   const bool other_compiler =
-      run.version < "6.5" && (contains(platform, "IFC") || contains(platform, "GNU"));
+      version < MajorMinor(6, 5) && (contains(platform, "IFC") || contains(platform, "GNU"));
   const bool few_ranks = !run.nodes || run.ranks <= most_gpus_in_a_node * *run.nodes;
   // The CUDA port shared a GPU among several ranks, and needed LREAL.
-  const bool suits_cuda = run.version >= "5.4" && run.version < "6.3" &&
+  const bool suits_cuda = version >= MajorMinor(5, 4) && version < MajorMinor(6, 3) &&
                           run.ranks <= most_cuda_ranks && values.get(input::lreal) != false &&
                           values.get(input::gamma) != true;
-  return (run.version >= "6" && few_ranks && !other_compiler) || suits_cuda;
+  return (version >= MajorMinor(6, 0) && few_ranks && !other_compiler) || suits_cuda;
 }
 
 }  // namespace gpugap::vasp

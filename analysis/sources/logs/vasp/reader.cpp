@@ -175,7 +175,7 @@ class OutcarReader final : public LogReader {
       run.ranks = ranks;
       // A build without OpenMP prints no threads.
       if (line.take("total cores")) run.cores = ranks;
-      if (run.version >= "6") run.threads = 1;
+      if (leading_integer(run.version) >= 6) run.threads = 1;
       if (line.seek("with")) run.threads = line.integer();
       if (line.seek(", on")) run.nodes = line.integer();
     } else if (line.take("serial version")) {
