@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import tomllib
-from harness import BUILD, ROOT, output_of
+from harness import BUILD, ROOT, has_gpu, output_of
 
 SETS = ("tuning", "held_out", "held_out_2")
 BINARIES = BUILD / "corpus"
+ARCHITECTURE = "-arch=native" if has_gpu() else "-arch=sm_90"
 OFFLOAD = [
     *("-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_80", "-foffload-options=-lm"),
     *("-fcf-protection=none", "-fno-stack-protector", "-no-pie"),
@@ -40,7 +41,7 @@ class Program:
         binary = BINARIES / self.name
         links = [f"-l{library}" for library in [*self.libraries, "m"]]
         if self.path.suffix == ".cu":
-            nvcc = ["nvcc", "-std=c++20", "-O2", "-arch=sm_90", "-cudart=shared"]
+            nvcc = ["nvcc", "-std=c++20", "-O2", ARCHITECTURE, "-cudart=shared"]
             nvcc += ["-Werror=all-warnings", "-Xcompiler=-fopenmp,-Wall,-Werror"]
             if self.ranks > 1:
                 nvcc += ["-ccbin=mpicxx", "-DOMPI_SKIP_MPICXX"]

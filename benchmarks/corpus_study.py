@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus_programs import SETS, Program, programs
+from corpus_programs import Program, programs
 from harness import GPUGAP, Json, mpirun, output_of, print_table, runs_in
 
 
@@ -72,9 +72,9 @@ def first_finding(program: Program, folder: Path, with_twin: bool) -> str | None
     return str(result["findings"][0]["id"]) if result["findings"] else None
 
 
-def score(chosen: Sequence[Program], folder: Path) -> None:
+def score(chosen: Sequence[Program], folder: Path, each_program: bool = True) -> None:
     rows, totals = [], []
-    for name in SETS:
+    for name in dict.fromkeys(program.set for program in chosen):
         right, right_alone, alarms = [], [], []
         for program in [each for each in chosen if each.set == name]:
             alone = first_finding(program, folder, with_twin=False)
@@ -87,7 +87,8 @@ def score(chosen: Sequence[Program], folder: Path) -> None:
             cells = [program.cause, found, alone]
             rows.append([program.name, name, *(cell or "-" for cell in cells)])
         totals.append([name, *(f"{sum(x)} of {len(x)}" for x in (right, right_alone, alarms))])
-    print_table(["program", "set", "planted", "first finding", "without its twin"], rows)
+    if each_program:
+        print_table(["program", "set", "planted", "first finding", "without its twin"], rows)
     print_table(["set", "right first cause", "without twins", "healthy, with a finding"], totals)
 
 

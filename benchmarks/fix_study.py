@@ -12,11 +12,11 @@ import re
 import statistics
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus_programs import BINARIES, Program, programs
+from corpus_programs import ARCHITECTURE, BINARIES, Program, programs
 from harness import GPUGAP, ROOT, mpirun, output_of, print_table, run_or_exit, runs_in, seconds_of
 
 FIXABLE = {"allocating": [], "planning": ["-lcufft"], "copying": [], "convolving": ["-lcudnn"]}
@@ -25,20 +25,20 @@ TIMED = ["conjugate_gradients", "bands", "pipeline", "spectral", "resident_water
 AT_ONCE = 4
 
 
-def build() -> None:
+def build(names: Sequence[str]) -> None:
     """With a static CUDA runtime, as is nvcc's default."""
     BINARIES.mkdir(exist_ok=True)
-    for name, links in FIXABLE.items():
+    for name in names or FIXABLE:
         source = ROOT / "benchmarks" / "fixable" / f"{name}.cu"
-        flags = ["-std=c++20", "-O2", "-arch=sm_90", "-Werror=all-warnings"]
-        output_of(["nvcc", *flags, source, "-o", BINARIES / name, *links])
+        flags = ["-std=c++20", "-O2", ARCHITECTURE, "-Werror=all-warnings"]
+        output_of(["nvcc", *flags, source, "-o", BINARIES / name, *FIXABLE[name]])
 
 
-def saves(names: Sequence[str]) -> None:
-    """Leaves the results files in the current folder."""
+def saves(names: Sequence[str], results: Path = Path()) -> None:
+    """Leaves the results files in `results`."""
     rows = []
     for name in names or FIXABLE:
-        file = Path.cwd() / f"{name}.h5"
+        file = results.resolve() / f"{name}.h5"
         with tempfile.TemporaryDirectory() as folder:
             told = output_of(
                 [GPUGAP, "tune", "--force", "-o", file, "--", BINARIES / name], Path(folder)
@@ -111,12 +111,16 @@ def cost(names: Sequence[str]) -> None:
     print_table(["program", "bare, s", "with the fixes, s", "median over bare"], rows)
 
 
+ACTIONS: dict[str, Callable[[Sequence[str]], None]] = {
+    "build": build,
+    "saves": saves,
+    "same": same,
+    "cost": cost,
+}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["build", "saves", "same", "cost"])
+    parser.add_argument("action", choices=list(ACTIONS))
     parser.add_argument("programs", nargs="*")
     given = parser.parse_args()
-    if given.action == "build":
-        build()
-    else:
-        {"saves": saves, "same": same, "cost": cost}[given.action](given.programs)
+    ACTIONS[given.action](given.programs)

@@ -17,6 +17,7 @@ from harness import GPUGAP, PEERS, print_table, run_or_exit, runs_in, seconds_of
 PROGRAM = PEERS / "traced_launches"
 # The kernels' lengths on an H100 or H200.
 SHORT, LONG = 600, 9000
+HEADER = ["way", "the launches", "the whole command"]
 CUPTI_ALONE: list[object] = ["env", f"CUDA_INJECTION64_PATH={PEERS / 'libcupti_peer.so'}"]
 
 
@@ -105,15 +106,14 @@ def counters(folder: Path, rounds: int, length: int) -> list[list[str]]:
 
 def main() -> None:
     parts = sys.argv[1:] or ["short", "nsys", "long", "drift", "metrics", "long-metrics"]
-    header = ["way", "the launches", "the whole command"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if "short" in parts:
-            print_table(header, overheads(folder, 100_000, SHORT, 7, {"CUPTI alone": CUPTI_ALONE}))
+            print_table(HEADER, overheads(folder, 100_000, SHORT, 7, {"CUPTI alone": CUPTI_ALONE}))
         if "nsys" in parts:
-            print_table(header, overheads(folder, 670_000, SHORT, 1, nsight_systems(folder)))
+            print_table(HEADER, overheads(folder, 670_000, SHORT, 1, nsight_systems(folder)))
         if "long" in parts:
-            print_table(header, overheads(folder, 15_000, LONG, 7, {}))
+            print_table(HEADER, overheads(folder, 15_000, LONG, 7, {}))
         if "drift" in parts:
             for size in (200_000, SHORT), (20_000, LONG):
                 print_table(

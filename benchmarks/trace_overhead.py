@@ -3,10 +3,11 @@
 
 import statistics
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness import print_table, runs_in, seconds_of, stated_overhead
-from traced_jobs import TRACER, Job, chosen, job_folder
+from traced_jobs import JOBS, TRACER, Job, chosen, job_folder
 
 
 def measure(folder: Path, job: Job, repeats: int) -> list[str]:
@@ -29,14 +30,11 @@ def measure(folder: Path, job: Job, repeats: int) -> list[str]:
     ]
 
 
-def main() -> None:
-    repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 9
+def report(repeats: int, names: Sequence[str]) -> None:
     with job_folder() as folder:
-        rows = [
-            [name, *measure(folder, job, repeats)] for name, job in chosen(sys.argv[2:]).items()
-        ]
+        rows = [[name, *measure(folder, JOBS[name], repeats)] for name in names]
     print_table(["job", "calls a rank", "bare, s", "traced over bare", "it reports"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    report(int(sys.argv[1]) if len(sys.argv) > 1 else 9, list(chosen(sys.argv[2:])))

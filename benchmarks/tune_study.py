@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
-"""Holds gpugap tune to a grid of mdrun's layouts, on one GPU and 16 cores: tune_study.py TPR
+"""Compares gpugap tune with a grid of mdrun's layouts, on one GPU and 16 cores: tune_study.py TPR
 
-The aim is to come within 5% of the grid's best, in at most 12 tries and three minutes. The
-results files are left in the current folder.
+The results files are left in the current directory.
 """
 
 import re
