@@ -26,7 +26,7 @@ Document explain_finding(const std::string& id) {
   out.heading(fmt::format("{}: {}", rule->id, rule->title));
   out.note("meaning", rule->meaning);
   out.note("remedy", rule->remedy);
-  out.note("detected by", rule->detection);
+  out.note("detection", rule->detection);
   for (const ListedThreshold& threshold : rule->thresholds)
     out.note(threshold.value, threshold.meaning, 2);
   return out;

@@ -31,7 +31,8 @@ POOL = {
 COPIES = {
     "odd_copies": r"1\d copies went through pinned buffers; passed through: 1 of managed or other "
     r"memory, 1?\d before pinning would pay off",
-    "copy_order": "5 copies went through pinned buffers; passed through: 3 before pinning would pay off",
+    "copy_order": "5 copies went through pinned buffers; "
+    "passed through: 3 before pinning would pay off",
 }
 
 

@@ -4,15 +4,18 @@ import json
 import os
 import re
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 from helpers import BUILD, CACHE, GPUGAP, ON_LOOPBACK, ROOT, by, gpugap, start
+from manual import broken_links
+from tuning import ALONE, surroundings
 
 
 def the_main_job(program, folder):
-    """Times a shipped case on two ranks, and diagnoses the shipped logs."""
+    """Times a shipped case on two ranks, diagnoses the shipped logs, traces and tunes."""
     folder.mkdir()
     case = "inputs/fft_small.toml", "--set", "max_seconds=0.02", "--no-remedies"
     start(ON_LOOPBACK, "mpirun", "-n", 2, program, "run", *case, cwd=folder)
@@ -20,6 +23,18 @@ def the_main_job(program, folder):
     cpu = by("name", json.loads(shown.stdout)["runs"])["cpu"]
     assert (cpu["ranks"], cpu["verified"]) == (2, True)
     the_analysis(program, folder)
+    a_trace_and_a_tune(program, folder)
+
+
+def a_trace_and_a_tune(program, folder):
+    # Only a small grid goes to FFTW.
+    settings = "--set", "grid=[8, 8, 8]", "--set", "max_seconds=0.02"
+    case = "inputs/fft_small.toml", "--only", "cpu", "-o", "traced.h5", *settings
+    start(ON_LOOPBACK, program, "trace", "-o", "t.h5", "--", program, "run", *case, cwd=folder)
+    assert "fftw_execute" in start(program, "show", "t.h5", cwd=folder).stdout
+    job = "--try", "NAP=0.2,0", *ALONE, "sleep", "{NAP}"
+    tuned = start(program, "tune", *job, cwd=folder, env=surroundings(folder)).stdout
+    assert tuned.rstrip().endswith("sleep 0")
 
 
 def the_analysis(program, folder):
@@ -56,16 +71,36 @@ def test_the_package_is_whole_and_points_at_no_build(prefix):
     assert not re.search("libmpi|libcuda", start("readelf", "-d", prefix / "bin" / "gpugap").stdout)
 
 
-def test_the_package_traces_and_writes_job_scripts(prefix, tmp_path):
+def test_the_package_writes_job_scripts(prefix, tmp_path):
     program = prefix / "bin" / "gpugap"
-    # Only a small grid goes to FFTW.
-    settings = "--set", "grid=[8, 8, 8]", "--set", "max_seconds=0.02"
-    case = "inputs/fft_small.toml", "--only", "cpu", *settings
-    start(ON_LOOPBACK, program, "trace", "-o", "t.h5", "--", program, "run", *case, cwd=tmp_path)
-    assert "fftw_execute" in start(program, "show", "t.h5", cwd=tmp_path).stdout
-    script = start(program, "job", case[0], "--site", "cray-ex", cwd=tmp_path).stdout
+    script = start(
+        program, "job", "inputs/fft_small.toml", "--site", "cray-ex", cwd=tmp_path
+    ).stdout
     assert str(prefix) in script
     assert str(ROOT) not in script
+
+
+def test_the_installed_manual_has_no_broken_link(prefix):
+    pages = list((prefix / "share" / "doc" / "gpugap").rglob("*.md"))
+    assert len(pages) > 20
+    assert [link for page in pages for link in broken_links(page)] == []
+
+
+@pytest.mark.skipif(not shutil.which("mandoc"), reason="mandoc is not installed")
+def test_the_manual_page_says_all_that_help_does(prefix):
+    page = prefix / "share" / "man" / "man1" / "gpugap.1"
+    start("mandoc", "-T", "lint", "-W", "error", page)
+    text = " ".join(re.sub(".\b", "", start("mandoc", "-T", "ascii", page).stdout).split())
+    for command in gpugap("--complete", "").stdout.split():
+        summary, _, *lines = gpugap(command, "--help").stdout.splitlines()
+        section = text[text.index(summary) :]
+        for line in lines:
+            # An option's description stands after its name, or on a line of its own.
+            said = re.split(" {2,}", line.strip())[-1]
+            if not re.match(r"-|Options:|Positionals:|Print this help", said):
+                assert " ".join(said.split()) in section
+        for flag in gpugap("--complete", command, "--").stdout.split():
+            assert flag in section or flag == "--help"
 
 
 @pytest.mark.skipif(not shutil.which("modulecmd"), reason="Environment Modules is not installed")
@@ -146,16 +181,32 @@ def test_a_clone_builds_installs_and_runs_the_main_job(clone, tmp_path):
     the_main_job(build_and_install(clone, tmp_path / "prefix"), tmp_path / "unrelated")
 
 
-def test_the_analysis_builds_without_mpi_or_cuda(clone, tmp_path):
+def test_the_analysis_builds_without_mpi_cuda_or_elfutils(clone, tmp_path):
     if "parallel" in gpugap("--version").stdout:
         pytest.skip("this machine's HDF5 is parallel, and needs MPI")
-    configure(clone, "--preset", "analysis-only")
+    configure(clone, "--preset", "analysis-only", "-DCMAKE_DISABLE_FIND_PACKAGE_Elfutils=ON")
     looked_for = (clone / "build" / "CMakeCache.txt").read_text()
-    assert not re.search("^(MPI_CXX|CMAKE_CUDA_COMPILER|FFTW3)", looked_for, re.MULTILINE)
+    assert not re.search("^(MPI_CXX|CMAKE_CUDA_COMPILER|FFTW3|OpenMP)", looked_for, re.MULTILINE)
     program = build_and_install(clone, tmp_path / "prefix")
     the_analysis(program, tmp_path)
     refused = start(program, "run", "inputs/fft_small.toml", cwd=tmp_path, status=2)
     assert "built for analysis only" in refused.stderr
+    start(program, "trace", "-o", "t.h5", "--", "sleep", "0.05", cwd=tmp_path)
+    assert "built without elfutils" in start(program, "show", "t.h5", cwd=tmp_path).stdout
+
+
+def test_pip_installs_the_python_package_from_the_git_url(clone, prefix, tmp_path):
+    offline = "--no-index", "--no-deps", "--no-build-isolation"
+    sources = {"git": f"git+{clone.as_uri()}", "prefix": prefix / "share" / "gpugap" / "python"}
+    for name, source in sources.items():
+        start(sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / name, source)
+    version = gpugap("--version").stdout.split()[1]
+    metadata = (tmp_path / name / f"gpugap-{version}.dist-info" / "METADATA" for name in sources)
+    from_git, from_prefix = (file.read_text() for file in metadata)
+    assert from_git.replace("License-File: LICENSE\n", "") == from_prefix
+    where = "import gpugap; print(gpugap.__file__)"
+    found = start(sys.executable, "-c", where, env={"PYTHONPATH": str(tmp_path / "git")})
+    assert found.stdout.startswith(str(tmp_path / "git"))
 
 
 def test_a_prefetched_folder_stands_in_for_the_small_libraries(clone, tmp_path):

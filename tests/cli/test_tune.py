@@ -114,7 +114,7 @@ def test_every_run_has_a_fresh_copy_and_none_writes_through_a_link(folder):
     call(folder, "--dry-run", *words)
     before = contents(folder.parent)
     done = call(folder, *words)
-    assert "unprotected paths: ../elsewhere/c." in done.stderr
+    assert "not protected: ../elsewhere/c." in done.stderr
     assert [run["verified"] for run in show(folder / "tune.h5")] == [True, True]
     assert contents(folder.parent) == before
     assert not list(folder.glob(".*"))

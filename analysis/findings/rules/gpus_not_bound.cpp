@@ -7,12 +7,12 @@ std::vector<LaunchFinding> look_at_node(const Node& node) {
   const RankSet choosing =
       node.ranks_where([](const RankView& rank) { return rank.gpus.size() > 1; });
   if (choosing.size() < 2) return {};
-  return {
-      {.is_problem = false,
-       .evidence = name_ranks(choosing) + " each see several GPUs. A program that does not select "
-                                          "a GPU by local rank puts all ranks on the first GPU.",
-       .advice = {"For such a program, use srun {}." + binding_caveat(),
-                  {setting::flag("--gpus-per-task", std::int64_t{1})}}}};
+  return {{.is_problem = false,
+           .evidence = name_ranks(choosing) +
+                       " each see several GPUs. A program that does not select "
+                       "a GPU by local rank puts all ranks on the first GPU.",
+           .advice = {"For such a program, use srun {}." + binding_caveat(),
+                      {setting::flag("--gpus-per-task", std::int64_t{1})}}}};
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ class HeatMap {
 
   Html legend(double y) const {
     constexpr double swatch = 32;
-    Html shapes = text("tick.end", left_ - 10, y + 6, "same as the fastest rank");
+    Html shapes = text("tick.end", left_ - 10, y + 6, "the fastest rank");
     for (int shade = 0; shade < shades; ++shade)
       shapes += box(fmt::format("heat{}", shade), left_ + swatch * shade, y, swatch - 1, 12);
     return shapes + text("tick", left_ + swatch * shades + 8, y + 6,
