@@ -16,6 +16,7 @@ def test_the_ticket_with_a_program(tmp_path):
     *_, tuned, fixed = (start("bash", "-c", each, cwd=tmp_path, env=env) for each in commands)
     (verdict,) = compare(tmp_path / "cpu.h5", tmp_path / "gpu.h5")
     assert finding_ids(verdict)[0] == "allocation_in_loop"
+    assert re.search("come mostly from (combined|total_on_gpu)", verdict["diagnosis"]["cause"])
     assert "gpugap fix pool -- ./fisheries" in tuned.stdout.split("For your job script")[1]
     assert fixed.stdout == start(tmp_path / "fisheries").stdout
     assert re.search(r"pool: [1-9]\d* of \d+ allocations reused", fixed.stderr)

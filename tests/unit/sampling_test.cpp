@@ -5,6 +5,7 @@
 #include <random>
 
 #include "profile/gpu_use.hpp"
+#include "sampler/code_owners.hpp"
 #include "sampler/rank_profile.hpp"
 #include "sampler/schedule.hpp"
 #include "support/function_names.hpp"
@@ -147,6 +148,14 @@ TEST(Schedule, IsSharedByRanksAndFollowsNoRhythm) {
       EXPECT_NEAR(static_cast<double>(early) / count, 0.25, 0.04);
     }
   }
+}
+
+TEST(Owners, HeaderOnlyLibrariesBelongToTheirCaller) {
+  for (const char* name : {"std::vector::resize", "thrust::THRUST_300001_SM_900_NS::transform",
+                           "cub::CUB_300001_SM_900::DeviceFor::Bulk"}) {
+    EXPECT_EQ(code_of_function(name, Code::own), Code::runtime) << name;
+  }
+  EXPECT_EQ(code_of_function("cubic::spline", Code::own), Code::own);
 }
 
 TEST(GpuUse, CountsTheTracersTimeAsFarAsTheGpuWasIdle) {

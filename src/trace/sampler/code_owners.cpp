@@ -58,7 +58,8 @@ constexpr std::array runtime_functions{
           "std::ostream::* std::istream::* std::__ostream_insert"}};
 
 constexpr std::array linked_in{
-    Owner{Code::runtime, "PLT std::* gnu_cxx::* start tMPI_Thread_start* tMPI_Init* tMPI_Start*"},
+    Owner{Code::runtime,
+          "PLT std::* gnu_cxx::* thrust::* cub::* start tMPI_Thread_start* tMPI_Init* tMPI_Start*"},
     Owner{Code::cuda,
           "cudart* libcudart_static* device_stub_* cudaLaunch* cudaMem* cudaMalloc* cudaFree* "
           "cudaStream* cudaEvent* cudaDevice* cudaGet* cudaSet* cudaGraph* cudaHost* cudaFunc* "
