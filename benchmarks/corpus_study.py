@@ -88,8 +88,8 @@ def score(chosen: Sequence[Program], folder: Path, each_program: bool = True) ->
             rows.append([program.name, name, *(cell or "-" for cell in cells)])
         totals.append([name, *(f"{sum(x)} of {len(x)}" for x in (right, right_alone, alarms))])
     if each_program:
-        print_table(["program", "set", "planted", "first finding", "without its twin"], rows)
-    print_table(["set", "right first cause", "without twins", "healthy, with a finding"], totals)
+        print_table(["program", "set", "planted", "first finding", "without its CPU run"], rows)
+    print_table(["set", "right first cause", "without CPU runs", "healthy, with a finding"], totals)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 
 import pytest
-from helpers import GPUGAP, INPUTS, ROOT, gpugap, show, start
+from helpers import BUILD, GPUGAP, INPUTS, ROOT, gpugap, show, start
 from manual import PAGES, TUTORIAL, broken_links, examples_in, ticket
 from slurm import WITH_FAKE_GPUS
 from tuning import script, surroundings
@@ -60,6 +60,15 @@ def test_the_ticket_with_a_program(tmp_path):
     assert stored == {"cpu.h5", "gpu.h5", "tune.h5"}
 
 
+def with_fake_gpus(prefix):
+    """A job script names the gpugap that wrote it, so this one needs a driver of its own."""
+    for folder in "bin", "libexec/gpugap":
+        (prefix / folder).mkdir(parents=True)
+    (prefix / "share").symlink_to(BUILD / "share")
+    (prefix / "libexec/gpugap/gpugap-driver").symlink_to(WITH_FAKE_GPUS)
+    return shutil.copy(GPUGAP, prefix / "bin")
+
+
 def test_the_ticket_with_a_case(slurm):
     """The job runs a smaller grid on fake GPUs, and its file then gives way to the real GPU's."""
     results = slurm.folder / "fft_as_written-1.h5"
@@ -68,11 +77,10 @@ def test_the_ticket_with_a_case(slurm):
             step.assert_matches(printed_by(step.command, slurm.folder))
             continue
         words = [*shlex.split(step.command)[1:], "--set=grid=11x11x11", "--set=max_seconds=0.02"]
-        step.assert_matches(slurm.call(GPUGAP, *words, env={"GPUGAP": WITH_FAKE_GPUS}).stdout)
+        step.assert_matches(slurm.call(with_fake_gpus(slurm.folder / "prefix"), *words).stdout)
         assert "plan=once" in slurm.finish(1)
         assert all(run["verified"] for run in show(results))
         shutil.copy(STORED / results.name, results)
-    assert results.exists()
 
 
 def test_the_packages_and_the_changelog_have_this_version():

@@ -3,7 +3,7 @@
 import os
 import re
 
-from helpers import GPUGAP, ROOT, compare, finding_ids, start
+from helpers import GPUGAP, ROOT, by, compare, finding_ids, start
 from manual import TUTORIAL, ticket
 from test_gpu import pytestmark  # noqa: F401
 
@@ -15,8 +15,10 @@ def test_the_ticket_with_a_program(tmp_path):
     commands = [build, *(step.command for step in ticket(2))]
     *_, tuned, fixed = (start("bash", "-c", each, cwd=tmp_path, env=env) for each in commands)
     (verdict,) = compare(tmp_path / "cpu.h5", tmp_path / "gpu.h5")
-    assert finding_ids(verdict)[0] == "allocation_in_loop"
-    assert re.search("come mostly from (combined|total_on_gpu)", verdict["diagnosis"]["cause"])
+    # The run is so short that its start-up costs as much, and either may come first.
+    assert set(finding_ids(verdict)) - {"startup"} == {"allocation_in_loop"}
+    evidence = by("id", verdict["findings"])["allocation_in_loop"]["evidence"]
+    assert re.search("come mostly from (combined|total_on_gpu)", evidence)
     assert "gpugap fix pool -- ./fisheries" in tuned.stdout.split("For your job script")[1]
     assert fixed.stdout == start(tmp_path / "fisheries").stdout
     assert re.search(r"pool: [1-9]\d* of \d+ allocations reused", fixed.stderr)
