@@ -18,6 +18,15 @@ Names shortcomings(const Loaded& loaded) {
   return reasons;
 }
 
+Names unfinished_runs(const Loaded& loaded) {
+  Names reasons;
+  for (const Run& run : loaded.runs) {
+    if (run.status == Status::incomplete && !run.is_remedy())
+      reasons.push_back(run.id + " did not finish");
+  }
+  return reasons;
+}
+
 Names missing_array_tasks(const Loaded& loaded) {
   struct Array {
     std::int64_t size = 0;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <iostream>
 
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
@@ -46,8 +47,20 @@ void add_command(CLI::App& root, const Command& command) {
     added->required(option.required)->type_name(option.value_name());
     if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
   }
-  app.footer("");  // It would inherit that of gpugap itself.
-  app.footer([&command] { return command.closing_help(); });
+}
+
+/// After parsing; null if no command was given.
+const Command* chosen_command(const CLI::App& root, const std::vector<Command>& commands) {
+  const auto chosen = root.get_subcommands();
+  if (chosen.empty()) return nullptr;
+  return &*std::ranges::find(commands, chosen.front()->get_name(), &Command::name);
+}
+
+/// Without CLI11's footer, which from 2.5 on would reflow the examples and tables.
+std::string help_text(const CLI::App& root, const Command* command) {
+  return fmt::format(
+      "{}\n\n{}\n", trim(root.help()),
+      trim(command != nullptr ? command->closing_help() : std::string(program_help)));
 }
 
 void refuse_unknown_command(const CLI::App& root, const std::string& word) {
@@ -65,7 +78,6 @@ int dispatch(const std::vector<Command>& commands, const Invocation& invocation)
   const auto [argc, argv] = invocation;
   CLI::App root(std::string(program_summary), "gpugap");
   root.set_version_flag("--version", describe_build, "Print the version and the build's options");
-  root.footer(std::string(program_help));
   root.require_subcommand(1);
   for (const Command& command : commands) add_command(root, command);
   try {
@@ -79,13 +91,15 @@ int dispatch(const std::vector<Command>& commands, const Invocation& invocation)
     }
     if (argc > 1) refuse_unknown_command(root, argv[1]);
     root.parse(argc, argv);
-    const std::string name = root.get_subcommands().front()->get_name();
-    return std::ranges::find(commands, name, &Command::name)->run(invocation);
+    return chosen_command(root, commands)->run(invocation);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << help_text(root, chosen_command(root, commands));
+    return exit_ok;
   } catch (const CLI::Success& request) {
     return root.exit(request);
   } catch (const CLI::ParseError& error) {
     write_to_stderr(fmt::format("gpugap: {}\n{}", printable(error.what()),
-                                argc > 1 ? "See gpugap --help.\n" : root.help()));
+                                argc > 1 ? "See gpugap --help.\n" : help_text(root, nullptr)));
     return exit_bad_input;
   } catch (const InputError& error) {
     print_message(error.what());

@@ -42,6 +42,7 @@ int compare_files(const CompareArguments& arguments) {
   }
   if (arguments.require_complete) {
     fail_for("--require-complete", shortcomings(loaded));
+    fail_for("--require-complete", unfinished_runs(loaded));
     fail_for("--require-complete", missing_array_tasks(loaded));
   }
   return status;
@@ -68,7 +69,7 @@ Command compare_command() {
                {"--fail-over", read_ratio, "RATIO",
                 "Exit with 3 if a time ratio is above RATIO, or nothing was compared"},
                {"--require-complete", &given->require_complete, "",
-                "Exit with 3 if a run is missing or failed"}}),
+                "Exit with 3 if a run is missing, unfinished or failed"}}),
           .run = [given](const Invocation&) { return compare_files(*given); }};
 }
 

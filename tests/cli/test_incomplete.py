@@ -91,6 +91,13 @@ def test_it_is_complete_once_all_that_any_job_was_asked_for_is_done(killed):
     gpugap("compare", "case.h5", "--require-complete")
 
 
+def test_a_killed_trace_is_not_complete():
+    files = DATA / "format-1" / "killed.h5.spool", DATA / "format-1" / "lammps.h5"
+    gpugap("compare", *files)
+    done = gpugap("compare", *files, "--require-complete", status=3)
+    assert "killed did not finish" in done.stderr
+
+
 @pytest.mark.parametrize(
     "way",
     ["import", pytest.param("trace", marks=needs_tracer), "copy", "copy of an old partial file"],

@@ -92,12 +92,12 @@ def test_the_manual_page_says_all_that_help_does(prefix):
     start("mandoc", "-T", "lint", "-W", "error", page)
     text = " ".join(re.sub(".\b", "", start("mandoc", "-T", "ascii", page).stdout).split())
     for command in gpugap("--complete", "").stdout.split():
-        summary, _, *lines = gpugap(command, "--help").stdout.splitlines()
+        summary, *lines = gpugap(command, "--help").stdout.splitlines()
         section = text[text.index(summary) :]
         for line in lines:
             # An option's description stands after its name, or on a line of its own.
             said = re.split(" {2,}", line.strip())[-1]
-            if not re.match(r"-|Options:|Positionals:|Print this help", said):
+            if not re.search(r"(?i)^(-|options:|positionals:|print this help)|\[options]", said):
                 assert " ".join(said.split()) in section
         for flag in gpugap("--complete", command, "--").stdout.split():
             assert flag in section or flag == "--help"
