@@ -7,11 +7,10 @@
 namespace gpugap::qe {
 
 int release_of(const Run& run) {
-  const auto parts = split(run.version, '.');
-  const Count major = parts.empty() ? std::nullopt : leading_integer(parts[0]);
-  if (major && *major < 100 && run.program != "EPW") {
-    const Count minor = parts.size() > 1 ? leading_integer(parts[1]) : std::nullopt;
-    return static_cast<int>(*major * 100 + std::min<std::int64_t>(minor.value_or(0), 99));
+  const auto version = major_minor(run.version);
+  if (version && version->first < 100 && run.program != "EPW") {
+    const auto [major, minor] = *version;
+    return static_cast<int>(major * 100 + std::min<std::int64_t>(minor, 99));
   }
   const bool splits_init_us_2 =
       run.routine("init_us_2:gp") != nullptr || run.routine("init_us_2:cp") != nullptr;

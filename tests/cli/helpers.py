@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,11 @@ def start(*words, status=0, stdin=None, env=None, cwd=None, timeout=240):
 
 def gpugap(*words, **options):
     return start(GPUGAP, *words, **options)
+
+
+def pip_install(source, target):
+    offline = "--no-index", "--no-deps", "--no-build-isolation"
+    start(sys.executable, "-m", "pip", "install", *offline, "--target", target, source)
 
 
 def show(*files, **options):

@@ -9,7 +9,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from helpers import BUILD, CACHE, GPUGAP, ON_LOOPBACK, ROOT, by, gpugap, start
+from helpers import BUILD, CACHE, GPUGAP, ON_LOOPBACK, ROOT, by, gpugap, pip_install, start
 from manual import broken_links
 from tuning import ALONE, surroundings
 
@@ -196,10 +196,9 @@ def test_the_analysis_builds_without_mpi_cuda_or_elfutils(clone, tmp_path):
 
 
 def test_pip_installs_the_python_package_from_the_git_url(clone, prefix, tmp_path):
-    offline = "--no-index", "--no-deps", "--no-build-isolation"
     sources = {"git": f"git+{clone.as_uri()}", "prefix": prefix / "share" / "gpugap" / "python"}
     for name, source in sources.items():
-        start(sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / name, source)
+        pip_install(source, tmp_path / name)
     version = gpugap("--version").stdout.split()[1]
     metadata = (tmp_path / name / f"gpugap-{version}.dist-info" / "METADATA" for name in sources)
     from_git, from_prefix = (file.read_text() for file in metadata)

@@ -8,7 +8,7 @@ import h5py
 import helpers
 import pandas as pd
 import pytest
-from helpers import CPU_TABLE, DATA, GPU_TABLE, GPUGAP, ROOT, show, start
+from helpers import CPU_TABLE, DATA, GPU_TABLE, GPUGAP, ROOT, pip_install, show, start
 
 import gpugap
 
@@ -166,8 +166,7 @@ def test_diagnoses_come_from_the_program():
 
 def test_pip_installs_it_and_the_example_plots_without_the_program(tmp_path):
     site = tmp_path / "site"
-    offline = "--no-index", "--no-deps", "--no-build-isolation"
-    start(sys.executable, "-m", "pip", "install", *offline, "--target", site, PACKAGE)
+    pip_install(PACKAGE, site)
     assert (site / "gpugap" / "py.typed").exists()
     version = helpers.gpugap("--version").stdout.split()[1]
     assert (site / f"gpugap-{version}.dist-info").is_dir()
